@@ -6,6 +6,16 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+const char *__lsan_default_suppressions(void);
+
+/* libtraceevent loses a few tokens of a malformed format, which is parsed once in a run. */
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:tep_parse_event\n";
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
 /* libFuzzer's own limit is on wall time, which says little on a busy machine. */
 static void ask_libfuzzer_to_finish(int signal_number)
 {

@@ -7,9 +7,16 @@
 #include "cli/commands.h"
 #include "fuzz/target.h"
 
-#define NAMES "--symfs=fixtures/symfs --kallsyms=fixtures/recordings/kernel.kallsyms "
+#define SYMFS "--symfs=fixtures/symfs "
+#define NAMES SYMFS "--kallsyms=fixtures/recordings/kernel.kallsyms "
 
-/* Add at the end: the inputs in fixtures/fuzz/recording go by these places. */
+/* Among the options, it stands for the recording once more. */
+#define AGAIN "@"
+
+/*
+ * Add at the end, and count in seeds.py: each input in fixtures/fuzz/recording starts with its
+ * place here.
+ */
 static const struct invocation {
 	const struct command *command;
 	const char *options;
@@ -29,6 +36,10 @@ static const struct invocation {
 	{ &flamegraph_command, NAMES "-o /dev/null" },
 	{ &evlist_command, "-v" },
 	{ &buildid_list_command, "" },
+	{ &diff_command, NAMES "-n -p -F --displacement --fail-above=1 " AGAIN },
+	{ &annotate_command, NAMES "--stdio --children --print-line" },
+	{ &repair_command, "-o /dev/null" },
+	{ &archive_command, SYMFS "-o /dev/null" },
 };
 
 static const char *write_recording(struct byte_span input)
@@ -66,11 +77,13 @@ void fuzz_recording(struct byte_span input)
 		.gauge.show = ignore_progress,
 		.refuses_pager = true,
 	};
-	char *argv[16] = { (char *)chosen->command->name, "-i", (char *)write_recording(input) };
+	char *path = (char *)write_recording(input);
+	char *argv[16] = { (char *)chosen->command->name, "-i", path };
 	int argc = 3;
 
-	for (char *rest = options; (argv[argc] = strtok_r(rest, " ", &rest));)
-		argc++;
+	for (char *rest = options; (argv[argc] = strtok_r(rest, " ", &rest)); argc++)
+		if (!strcmp(argv[argc], AGAIN))
+			argv[argc] = path;
 	optind = 0;
 	fuzz_accepts(chosen->command->run(&console, argc, argv));
 	out_fini(&console.output);

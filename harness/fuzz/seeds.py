@@ -11,7 +11,7 @@ from .pipes import Pipe
 
 SEPARATOR = b"\n-=-\n"
 RECORDINGS = Path("fixtures/recordings")
-RECORDING_COMMANDS = 15
+RECORDING_COMMANDS = 19
 TRACING_DATA, STORED_NAMES = 1, 160
 
 EVENTS = [

@@ -9,10 +9,20 @@
 
 enum { MOST_SECONDS = 10 };
 
+static void open_no_more_files(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, limit.rlim_max });
+}
+
+/* Its death is an answer, and so leaves no core, no message, and no report by a sanitizer. */
 static void prepare_to_die_quietly(void)
 {
 	prctl(PR_SET_DUMPABLE, 0);
 	close(STDERR_FILENO);
+	open_no_more_files();
 	for (int number = 1; number < NSIG; number++)
 		signal(number, SIG_DFL);
 	setrlimit(RLIMIT_CPU, &(struct rlimit){ MOST_SECONDS, MOST_SECONDS });

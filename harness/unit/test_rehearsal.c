@@ -1,0 +1,52 @@
+/* Trying something in a child that may die of it. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include <fcntl.h>
+#include <signal.h>
+
+#include "base/rehearsal.h"
+
+static bool survives(void (*action)(void *context))
+{
+	bool has_survived = false;
+
+	assert_null(rehearse(action, NULL, &has_survived));
+	return has_survived;
+}
+
+static void die(void *context PP_UNUSED)
+{
+	raise(SIGTERM);
+}
+
+static void die_if_a_file_opens(void *context)
+{
+	if (open("/dev/null", O_WRONLY | O_CLOEXEC) >= 0)
+		die(context);
+}
+
+static void a_death_is_an_answer(void **state PP_UNUSED)
+{
+	assert_false(survives(die));
+}
+
+/* Or libFuzzer, whose hooks the child inherits, would store its death as a finding. */
+static void the_child_can_open_no_file(void **state PP_UNUSED)
+{
+	assert_true(survives(die_if_a_file_opens));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_death_is_an_answer),
+		cmocka_unit_test(the_child_can_open_no_file),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
