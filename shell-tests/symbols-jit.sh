@@ -76,6 +76,12 @@ case_a_map_may_be_untidy() {
 	expect_both
 }
 
+case_lines_may_end_in_cr_alone() {
+	need sampling
+	record_with_map '20000000 400 first\r20000400 400 second\r'
+	expect_both
+}
+
 case_names_have_spaces_and_no_control_over_the_terminal() {
 	need sampling
 	record_with_map '20000000 400 LazyCompile:~f a b.js:1\n20000400 400 \033[2Jclear\n'

@@ -220,6 +220,16 @@ static void a_copy_may_have_been_saved_on_windows(void **state)
 	assert_int_equal(rig->warnings, 0);
 }
 
+static void the_lines_of_a_copy_may_end_in_cr_alone(void **state)
+{
+	struct symbols_rig *rig = boot(state);
+	const struct object *kernel;
+
+	symbols_rig_write_text("copy", "ffffffff83200000 T _text\rffffffff83200300 T schedule\r");
+	kernel = open_kernel(rig, (struct symbol_options){ .kallsyms = "copy" }, OTHER_ID);
+	assert_string_equal(symbols_rig_name(rig, kernel, TEXT + 0x300), "schedule");
+}
+
 static void assert_refused(struct pp_error *error, const char *cause)
 {
 	assert_non_null(error);
@@ -303,6 +313,7 @@ int main(void)
 		SYMBOLS_TEST(hidden_addresses_give_the_remedy),
 		SYMBOLS_TEST(symfs_keeps_the_running_kernel_out_in_silence),
 		SYMBOLS_TEST(a_copy_may_have_been_saved_on_windows),
+		SYMBOLS_TEST(the_lines_of_a_copy_may_end_in_cr_alone),
 		SYMBOLS_TEST(useless_paths_are_errors),
 		SYMBOLS_TEST(a_module_is_named_where_that_is_sound),
 		SYMBOLS_TEST(the_anchor_is_text_where_there_is_one),

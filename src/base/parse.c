@@ -136,3 +136,9 @@ char *trim(char *text)
 		*--end = '\0';
 	return text;
 }
+
+void unify_line_ends(char *bytes, size_t size)
+{
+	for (char *at = bytes; (at = memchr(at, '\r', bytes + size - at));)
+		*at = '\n';
+}

@@ -31,3 +31,6 @@ parse_list(const char *text, struct pp_error *(*visit)(void *context, char *item
 
 /* Drops white space from both ends, in place. */
 char *trim(char *text);
+
+/* Turns each CR into LF, for a reader that passes over empty lines. */
+void unify_line_ends(char *bytes, size_t size);

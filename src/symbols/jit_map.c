@@ -78,6 +78,7 @@ struct pp_error *jit_map_read(int fd, struct overlay *symbols)
 
 		if (got <= 0)
 			return got ? pp_errno(errno, "cannot read the map") : NULL;
+		unify_line_ends(buffer, got);
 		if (got < BUFFER_SIZE && (offset + got) % WRITE_SIZE && buffer[got - 1] != '\n')
 			buffer[got++] = '\n';
 		for (char *end; (end = memchr(line, '\n', buffer + got - line)); line = end + 1) {

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "base/parse.h"
 #include "base/text.h"
 
 enum { BUFFER_SIZE = 16 * 1024, MOST_DIGITS = 16 };
@@ -52,6 +53,7 @@ static struct pp_error *refill(struct kallsyms *reader)
 	got = TEMP_FAILURE_RETRY(read(reader->fd, reader->end, BUFFER_SIZE - kept));
 	if (got < 0)
 		return pp_errno(errno, "cannot read %s", reader->path);
+	unify_line_ends(reader->end, got);
 	reader->end += got;
 	if (!got) {
 		*reader->end++ = '\n'; /* the last line may lack it */
