@@ -131,6 +131,18 @@ def test_split_dwarf(compiler, tmp_path):
     assert found_levels(program, offsets(program)) == (expected, "")
 
 
+@pytest.mark.parametrize("flags", ["", "-gz", "-fdebug-prefix-map=$PWD=."])
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_split_dwarf_moves_with_its_binary(compiler, flags, tmp_path):
+    built, moved = tmp_path / "built", tmp_path / "moved"
+    built.mkdir()
+    expected = [names for names, _ in expected_levels(build(built, compiler))]
+    build(built, f"{compiler} -gsplit-dwarf {flags}")
+    program = built.rename(moved) / "program"
+    found, errors = found_levels(program, offsets(program))
+    assert ([names for names, _ in found], errors) == (expected, "")
+
+
 @pytest.mark.parametrize("replacement", ["nothing", "fifo", "another build"])
 @pytest.mark.parametrize("part", ["one.dwo", "shared.debug"])
 def test_a_missing_part_is_named(part, replacement, tmp_path):

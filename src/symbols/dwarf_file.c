@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -79,7 +80,40 @@ static bool is_special(const struct object_file *file, const char *name)
 	return !stat(path, &status) && (!S_ISREG(status.st_mode) || !status.st_size);
 }
 
-struct pp_error *dwarf_file_follow_split(const struct dwarf_file *dwarf, Dwarf_Die *unit)
+/* libdw learns a file's directory only from an open descriptor, and binaries are held without. */
+static Dwarf *begin_in_place(const struct object_file *file)
+{
+	PP_AUTO(fd) int fd = -1;
+	struct stat status;
+	Dwarf *dwarf;
+
+	if (stat(file->path, &status) || !S_ISREG(status.st_mode) ||
+	    status.st_ino != file->elf.inode)
+		return NULL;
+	fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	dwarf = dwarf_begin(fd, DWARF_C_READ);
+	elf_cntl(dwarf_getelf(dwarf), ELF_C_FDREAD);
+	return dwarf;
+}
+
+static bool find_split(const Dwarf_Die *skeleton, Dwarf_Die *split)
+{
+	return !dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL, NULL) && split->cu;
+}
+
+static bool find_split_beside(struct dwarf_file *dwarf, Dwarf_Die *skeleton, Dwarf_Die *split)
+{
+	Dwarf_Die same;
+
+	if (!dwarf->in_place)
+		dwarf->in_place = begin_in_place(dwarf->file);
+	if (!dwarf_offdie(dwarf->in_place, dwarf_dieoffset(skeleton), &same))
+		return false;
+	dwarf_setalt(dwarf->in_place, dwarf->shared.dwarf);
+	return find_split(&same, split);
+}
+
+struct pp_error *dwarf_file_follow_split(struct dwarf_file *dwarf, Dwarf_Die *unit)
 {
 	const char *name = dwarf_entry_text(unit, DW_AT_dwo_name)
 				   ?: dwarf_entry_text(unit, DW_AT_GNU_dwo_name);
@@ -94,7 +128,7 @@ struct pp_error *dwarf_file_follow_split(const struct dwarf_file *dwarf, Dwarf_D
 	else
 		snprintf(path, sizeof(path), "%s", name);
 	if (is_special(dwarf->file, name) || is_special(dwarf->file, path) ||
-	    dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) || !split.cu)
+	    !(find_split(unit, &split) || find_split_beside(dwarf, unit, &split)))
 		return pp_fail("part of its DWARF is in %s, which is missing or of another build",
 			       path);
 	*unit = split;
@@ -110,6 +144,7 @@ static void end(struct dwarf_handle *handle)
 
 void dwarf_file_fini(struct dwarf_file *dwarf)
 {
+	dwarf_end(PP_TAKE(dwarf->in_place));
 	end(&dwarf->own);
 	end(&dwarf->shared);
 	elf_file_fini(&dwarf->shared_file);

@@ -19,6 +19,7 @@ struct dwarf_file {
 	const struct object_file *file;
 	struct dwarf_handle own, shared; /* dwz moves what several binaries have in common */
 	struct elf_file shared_file;
+	Dwarf *in_place; /* `own` again, if .dwo files had to be sought beside the binary */
 };
 
 bool elf_file_has_dwarf(const struct elf_file *file);
@@ -29,8 +30,7 @@ PP_MUST_USE struct pp_error *dwarf_file_open(struct dwarf_file *dwarf,
 					     const struct symbol_options *options, bool with_lines);
 
 /* Replaces the skeleton of a split unit by the unit in its .dwo file, and leaves others alone. */
-PP_MUST_USE struct pp_error *dwarf_file_follow_split(const struct dwarf_file *dwarf,
-						     Dwarf_Die *unit);
+PP_MUST_USE struct pp_error *dwarf_file_follow_split(struct dwarf_file *dwarf, Dwarf_Die *unit);
 
 /* NULL if @entry, and what it is an instance of, have no such attribute. */
 const char *dwarf_entry_text(Dwarf_Die *entry, unsigned attribute);
