@@ -52,6 +52,22 @@ def test_call_graphs_use_the_same_names(program):
     assert "--count<map<...>> [Apple]\n" in output and "--count<map<...>> [Pear]\n" in output
 
 
+def test_a_name_that_doubles_with_every_level_stays_mangled(tmp_path):
+    """Spelled out, the deeper one would take terabytes."""
+    levels = "".join(f"using T{i + 1} = Pair<T{i}, T{i}>;\n" for i in range(40))
+    (tmp_path / "program.cc").write_text(
+        "template <typename, typename> struct Pair;\nusing T0 = int;\n"
+        f"{levels}template <typename> void nest() {{}}\n"
+        "int main() { nest<T11>(); nest<T40>(); }\n"
+    )
+    shell(tmp_path, "clang++ -o program program.cc")
+    program = tmp_path / "program"
+    shallow, deep = sorted((len(n), n, code[0]) for n, code in functions(program) if "nest" in n)
+    spelled, mangled = names_at(program, [shallow[2], deep[2]])
+    assert spelled.startswith("nest<Pair<Pair<") and spelled.count("int") == 2**11
+    assert mangled == deep[1]
+
+
 def test_whole_names_for_programs_and_on_request(program):
     offsets = starts(program, "count")
     whole = sorted(names_at(program, offsets))

@@ -23,6 +23,7 @@ enum {
 	MOST_PROCESS_MAPPINGS = 1 << 20,
 	MOST_INHERITED_MAPPINGS = 1 << 24,
 	MOST_INLINE_NESTING = 1000,
+	MOST_DEMANGLED_BYTES = 64 << 10,
 };
 
 /* The error for a recording that has more @things than @most. */

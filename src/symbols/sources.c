@@ -2,11 +2,11 @@
 
 #include <dwarf.h>
 #include <errno.h>
-#include <libiberty/demangle.h>
 #include <limits.h>
 #include <stdio.h>
 
 #include "base/out.h"
+#include "symbols/demangle.h"
 #include "symbols/dwarf_file.h"
 #include "symbols/inlines.h"
 
@@ -180,8 +180,10 @@ static struct pp_error *number_function(struct sources *sources, const struct ob
 {
 	const char *mangled = dwarf_entry_text(call, DW_AT_linkage_name)
 				      ?: dwarf_entry_text(call, DW_AT_MIPS_linkage_name);
-	PP_AUTO(heap) char *demangled = mangled ? cplus_demangle(mangled, DMGL_AUTO) : NULL;
-	const char *name = demangled ?: dwarf_entry_text(call, DW_AT_name) ?: "[unknown]";
+	struct demangled demangled;
+	const char *name = mangled && demangle(mangled, &demangled)
+				   ? demangled.text
+				   : dwarf_entry_text(call, DW_AT_name) ?: "[unknown]";
 	uint32_t line = number_in(call, DW_AT_decl_line);
 	PP_AUTO(out) struct out key = {};
 

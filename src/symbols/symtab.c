@@ -1,8 +1,9 @@
 #include "symbols/symtab.h"
 
-#include <libiberty/demangle.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "symbols/demangle.h"
 
 #define STUB_SUFFIX "@plt"
 
@@ -116,16 +117,17 @@ struct pp_error *symtab_finish(struct symtab *table)
 	return NULL;
 }
 
-/* C++ loses its parameters and Rust its hash. NULL if memory ran out. */
+/* NULL if memory ran out. */
 static const char *readable_name(struct symtab *table, const struct symtab_entry *entry)
 {
-	PP_AUTO(heap) char *demangled = cplus_demangle(entry->symbol.name, DMGL_AUTO);
-	const char *name = demangled ? demangled : entry->symbol.name;
+	struct demangled demangled;
+	bool is_mangled = demangle(entry->symbol.name, &demangled);
+	const char *name = is_mangled ? demangled.text : entry->symbol.name;
 	size_t size = strlen(name) + sizeof(STUB_SUFFIX);
 	char *copy;
 
-	if (!demangled && !entry->is_stub)
-		return name;
+	if (!is_mangled && !entry->is_stub)
+		return entry->symbol.name;
 	copy = arena_alloc(&table->names, size);
 	if (copy)
 		snprintf(copy, size, "%s%s", name, entry->is_stub ? STUB_SUFFIX : "");
