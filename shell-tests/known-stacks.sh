@@ -90,6 +90,16 @@ case_go_is_whole_beyond_the_copy() {
 		END { print cut + 0 }' rows)" 0 5 "percent cut"
 }
 
+# The thread that monitors the others seldom runs, so it may take a few goes to sample it.
+case_a_go_thread_does_not_inherit_its_parents_frames() {
+	need sampling abi-4.19
+	for _ in {1..30}; do
+		play "$BUILD/known-stacks/go-plain" -g ./program $MILLISECONDS
+		pprof export -f --format folded -o - | grep 'runtime\.sysmon' >stacks && break
+	done
+	expect_equal "$(cut -d';' -f2 stacks | sort -u)" runtime.mstart.abi0 "the outermost frame"
+}
+
 # With copies that are too small for the deep scene of program $1, its deepest stack is $2.
 expect_beyond_the_copy() {
 	play "$BUILD/known-stacks/$1" --call-graph auto,8192 ./program $MILLISECONDS deep

@@ -12,7 +12,7 @@ KNOWN_STACKS := $(addprefix $(KNOWN)/c-,gcc-O2-nofp-pie gcc-O0-fp-static clang-O
 # There is no C++ compiler for a guest of the matrix.
 ifeq ($(shell $(CC) -dumpmachine),$(shell $(CXX) -dumpmachine))
 KNOWN_STACKS += $(addprefix $(KNOWN)/cxx-,gcc-O2-nofp-pie clang-O2-nofp-pie) \
-		$(KNOWN)/go-plain $(KNOWN)/go-stripped
+		$(KNOWN)/go-plain $(KNOWN)/go-stripped $(KNOWN)/go-cgo
 endif
 ALL_KNOWN_STACKS := $(addprefix $(KNOWN)/full/,$(call known_product,c cxx,$(KNOWN_WAYS)) \
 		    $(KNOWN_WAYS:%=c-%-debugframe))
@@ -42,7 +42,8 @@ $(filter $(KNOWN)/cxx-% $(KNOWN)/full/cxx-%,$(EVERY_KNOWN)): $(KNOWN_SOURCES)/sc
 	$(KNOWN_COMPILE) $(filter %.c %.cc,$^) -lstdc++
 
 $(KNOWN)/go-%: $(KNOWN_SOURCES)/scenes.go
-	GOCACHE=$(abspath $(BUILD))/go-cache go build $(known_way) -o $@ $<
+	GOCACHE=$(abspath $(BUILD))/go-cache go build $(known_way) -o $@ $(filter %.go,$^)
+$(KNOWN)/go-cgo: $(KNOWN_SOURCES)/scenes_cgo.go
 
 test-programs: $(KNOWN_STACKS)
 check-full: $(ALL_KNOWN_STACKS)

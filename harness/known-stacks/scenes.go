@@ -24,12 +24,38 @@ func middle() {
 	leaf()
 }
 
+// Go calls the vdso on another stack.
+//
+//go:noinline
+func clock() {
+	for i := 0; i < 10000; i++ {
+		time.Now()
+	}
+}
+
+// The scheduler hides a frame, which had better be this one than one of the work that it preempts.
+//
+//go:noinline
+func yield() {
+	runtime.Gosched()
+}
+
+type work struct {
+	do    func()
+	stack string
+}
+
+var works = []work{{middle, "main.middle main.leaf"}, {clock, "main.clock lib+ vdso+"}}
+
 //go:noinline
 func perform(done chan<- error, milliseconds int) {
 	runtime.LockOSThread()
 	err := os.WriteFile("/proc/thread-self/comm", []byte("goroutine"), 0)
 	for used := (syscall.Rusage{}); used.Utime.Nano() < int64(milliseconds)*int64(time.Millisecond); {
-		middle()
+		for _, work := range works {
+			work.do()
+		}
+		yield()
 		syscall.Getrusage(syscall.RUSAGE_SELF, &used)
 	}
 	os.WriteFile("/proc/thread-self/comm", []byte("interval"), 0)
@@ -45,7 +71,9 @@ func start() {
 
 func main() {
 	milliseconds, _ = strconv.Atoi(os.Args[1])
-	fmt.Println("goroutine ! runtime.goexit main.start main.perform main.middle main.leaf")
+	for _, work := range works {
+		fmt.Println("goroutine ! runtime.goexit main.start main.perform", work.stack)
+	}
 	fmt.Println("goroutine - runtime.goexit main.start main.perform lib+")
 	go start()
 	if err := <-done; err != nil {

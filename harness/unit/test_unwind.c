@@ -337,6 +337,27 @@ static void a_call_may_end_its_function(void **state)
 	expect(scene, WALK_WHOLE, WORDS(USER, IN(PLAIN), IN(LEAF) - INSIDE, IN(START)));
 }
 
+/* As makecontext() does. Only the start of a function will do: anything else may be stale data. */
+static void a_planted_return_address_is_a_root(void **state)
+{
+	struct scene *scene = *state;
+	const uint64_t start = IN(EXTRA) - INSIDE;
+	const uint8_t no_calls[INSIDE] = {};
+
+	scene->extra = (struct cfi_function){ BYTES(DW_CFA_nop), { no_calls, sizeof(no_calls) } };
+	build(scene, false);
+	memset(scene->file.bytes + (start - BINARY) - 8, 0, 8);
+	load(scene);
+	scene->pc = start;
+	call(scene, IN(PLAIN));
+	expect(scene, WALK_WHOLE, WORDS(USER, IN(PLAIN), start));
+
+	scene->pc = start + 8;
+	call(scene, IN(PLAIN));
+	unwind(scene);
+	assert_int_not_equal(scene->unwinder.end, WALK_WHOLE);
+}
+
 static void a_place_has_one_rule_as_a_leaf_and_another_as_a_return_address(void **state)
 {
 	struct scene *scene = *state;
@@ -523,6 +544,7 @@ int main(void)
 		ON_BOTH(damaged_rules_are_told_from_missing_ones),
 		ON_BOTH(a_stub_needs_no_description),
 		ON_BOTH(a_call_may_end_its_function),
+		ON_BOTH(a_planted_return_address_is_a_root),
 		ON_BOTH(a_place_has_one_rule_as_a_leaf_and_another_as_a_return_address),
 		ON_BOTH(frame_pointers_lead_through_code_without_rules),
 		ON_BOTH(code_with_neither_cuts_the_stack),

@@ -18,7 +18,7 @@ static struct pp_error *survey_sections(struct code *code)
 		if (!strncmp(name, ".plt", strlen(".plt")) || !strcmp(name, ".iplt"))
 			PP_TRY(vec_push(&code->stubs, extent));
 		else if (!strcmp(name, ".go.buildinfo") || !strcmp(name, ".gopclntab"))
-			code->is_go = true;
+			code->has_go = true;
 	}
 	return NULL;
 }
@@ -102,6 +102,27 @@ bool code_is_entry(const struct code *code, uint64_t offset)
 
 	return address && elf_layout_offset(&code->file->layout, address, &entry) &&
 	       offset - entry < ENTRY_CODE_SIZE;
+}
+
+bool code_is_go(const struct code *code, uint64_t offset)
+{
+	PP_AUTO(heap) Dwarf_Frame *frame = NULL;
+	uint64_t address;
+	bool is_damaged;
+
+	if (code->has_go && elf_layout_address(&code->file->layout, offset, &address))
+		frame = frame_at(code->eh_frame, address, &is_damaged);
+	return code->has_go && !frame;
+}
+
+struct pp_error *code_starts_go_threads(const struct code *code, uint64_t offset, bool *does)
+{
+	const struct symbol *symbol;
+
+	PP_TRY(objects_find_symbol(code->objects, code->object, offset, &symbol));
+	*does = symbol && (!strcmp(symbol->name, "runtime.mstart") ||
+			   !strcmp(symbol->name, "runtime.mstart.abi0"));
+	return NULL;
 }
 
 bool code_has_bytes(const struct code *code, uint64_t offset, struct byte_span bytes)

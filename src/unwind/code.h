@@ -21,7 +21,7 @@ struct code {
 	Dwarf_CFI *eh_frame;
 	struct debug_frames own, separate;
 	VEC(struct elf_extent) stubs; /* the PLT sections */
-	bool is_go;
+	bool has_go;
 };
 
 PP_MUST_USE struct pp_error *code_open(struct code *code, struct objects *objects,
@@ -35,6 +35,13 @@ bool code_is_stub(const struct code *code, uint64_t offset);
 
 /* Whether @offset is in the few instructions with which the program starts. */
 bool code_is_entry(const struct code *code, uint64_t offset);
+
+/* A Go program may have C in it too, which alone .eh_frame describes. */
+bool code_is_go(const struct code *code, uint64_t offset);
+
+/* Whether @offset is in the function at which Go's own tracebacks of a thread end. */
+PP_MUST_USE struct pp_error *code_starts_go_threads(const struct code *code, uint64_t offset,
+						    bool *does);
 
 /* Whether @bytes start at @offset. */
 bool code_has_bytes(const struct code *code, uint64_t offset, struct byte_span bytes);

@@ -105,11 +105,44 @@ static bool is_in_sigreturn(const struct code *code, const struct unwind_arch *a
 	return false;
 }
 
+/* Whether @frame is the first row of a function that starts at @offset. */
+static bool starts_function(const struct code *code, const struct unwind_arch *arch,
+			    Dwarf_Frame *frame, uint64_t offset)
+{
+	struct rule rule;
+	Dwarf_Addr start;
+	uint64_t address;
+
+	dwarf_frame_info(frame, &start, NULL, NULL);
+	return elf_layout_address(&code->file->layout, offset, &address) && start == address &&
+	       reduce(arch, frame, &rule) && rule.cfa_register == arch->sp &&
+	       rule.offsets.cfa_offset == arch->call_pushes;
+}
+
+/*
+ * Two kinds of return address end a stack, though no table says so. makecontext() plants the start
+ * of a function, which follows no call. Go starts a thread with its parent's frame pointer.
+ */
+static struct pp_error *find_if_root(struct code *code, const struct unwind_arch *arch,
+				     uint64_t offset, const struct rule *rule, bool *is_root)
+{
+	PP_AUTO(heap) Dwarf_Frame *frame = NULL;
+	bool is_damaged;
+
+	if (rule->is_go)
+		PP_TRY(code_starts_go_threads(code, offset, is_root));
+	else if (rule->call == CALL_NONE)
+		PP_TRY(code_find_frame(code, offset, &frame, &is_damaged));
+	if (frame)
+		*is_root = starts_function(code, arch, frame, offset);
+	return NULL;
+}
+
 static struct pp_error *derive(struct code *code, const struct unwind_arch *arch, uint64_t offset,
 			       bool follows_call, struct rule *rule)
 {
 	Dwarf_Frame *frame;
-	bool is_damaged;
+	bool is_damaged, is_root = false;
 
 	/* Without a build id, it may well be a file that only backs JIT code. */
 	if (!code->file) {
@@ -121,18 +154,24 @@ static struct pp_error *derive(struct code *code, const struct unwind_arch *arch
 		rule->kind = RULE_SIGNAL;
 		return NULL;
 	}
-	if (follows_call)
-		rule->call = code_call_before(code, arch, offset, &rule->callee);
 	rule->is_stub = code_is_stub(code, offset);
-	rule->is_go = code->is_go;
+	rule->is_go = code_is_go(code, offset - follows_call);
+	if (follows_call) {
+		rule->call = code_call_before(code, arch, offset, &rule->callee);
+		PP_TRY(find_if_root(code, arch, offset, rule, &is_root));
+	}
+	if (is_root) {
+		rule->kind = RULE_OUTERMOST;
+		return NULL;
+	}
 	/* After a call that never returns, the return address is already in the next function. */
 	PP_TRY(code_find_frame(code, offset - follows_call, &frame, &is_damaged));
 	rule->is_damaged = !frame && is_damaged;
 	if (frame)
 		adopt_frame(arch, frame, rule);
-	else if (!code->is_go && code_is_entry(code, offset))
+	else if (!rule->is_go && code_is_entry(code, offset))
 		rule->kind = RULE_OUTERMOST;
-	if (arch == &unwind_arm64 && rule->kind == RULE_OFFSETS && !follows_call && !code->is_go)
+	if (arch == &unwind_arm64 && rule->kind == RULE_OFFSETS && !follows_call && !rule->is_go)
 		arm64_correct_edges(code, offset, rule);
 	return NULL;
 }

@@ -17,6 +17,7 @@ struct walk {
 	struct machine_state state;
 	struct rule rule; /* for `state` */
 	bool came_by_record;
+	bool came_from_go;
 
 	struct words by_kernel; /* the user frames that it found by frame pointer */
 	bool kernel_hit_limit; /* so there may be more of them */
@@ -152,8 +153,8 @@ static enum walk_end step_by_frame_pointer(struct walk *walk)
 }
 
 /*
- * Go's rules say nothing of fp, nor of its changes of stack. They serve only to tell whether an
- * interrupted function has its record in place.
+ * Go's rules say nothing of fp, nor of the change of stack by which it calls C or the vdso. They
+ * serve only to tell whether an interrupted function has its record in place.
  */
 static bool has_go_record(const struct walk *walk)
 {
@@ -163,8 +164,11 @@ static bool has_go_record(const struct walk *walk)
 
 	if (!walk->rule.is_go || !(offsets->saved & BIT(arch->return_address)))
 		return false;
-	return walk->came_by_record ||
-	       registers[arch->fp] + 8 == registers[walk->rule.cfa_register] + offsets->cfa_offset +
+	if (walk->came_by_record || (walk->state.follows_call && !walk->came_from_go))
+		return true;
+	if (registers[arch->fp] - registers[arch->sp] > MOST_FRAME_BYTES) /* on another stack */
+		return registers[arch->fp] && offsets->cfa_offset > arch->call_pushes;
+	return registers[arch->fp] + 8 == registers[walk->rule.cfa_register] + offsets->cfa_offset +
 						  offsets_slot(offsets, arch->return_address);
 }
 
@@ -250,6 +254,7 @@ static enum walk_end append_frames(struct walk *walk, struct unwinder *unwinder)
 
 		if (end)
 			return cause_of(walk, end);
+		walk->came_from_go = walk->rule.is_go;
 	}
 	return WALK_COPY_EXHAUSTED;
 }

@@ -1,0 +1,38 @@
+// Adds C to scenes.go. It runs on another stack, and only one of its functions keeps a frame pointer.
+package main
+
+/*
+static __attribute__((noinline, used)) void inner(void)
+{
+	for (volatile int i = 0; i < 100000; i++)
+		continue;
+}
+
+static __attribute__((noinline, used)) void outer(void)
+{
+	inner();
+	__asm__ volatile("");
+}
+
+static __attribute__((noinline, used)) void framed(void)
+{
+	outer();
+	__asm__ volatile("" : : "r"(__builtin_frame_address(0)));
+}
+
+static __attribute__((noinline, used)) void frameless(void)
+{
+	framed();
+	__asm__ volatile("");
+}
+*/
+import "C"
+
+//go:noinline
+func foreign() {
+	C.frameless()
+}
+
+func init() {
+	works = append(works, work{foreign, "main.foreign lib+ frameless framed outer inner"})
+}
