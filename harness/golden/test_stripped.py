@@ -172,15 +172,30 @@ def go_table(magic, word, text, entries):
     return table + names
 
 
+def link_go_table(directory, table):
+    (directory / "table").write_bytes(table)
+    (directory / "go.s").write_text('.fill 128\n.section .gopclntab, "a"\n.incbin "table"\n')
+    shell(directory, "as -o go.o go.s; ld -s -e 0 -Ttext=0x500000 -o program go.o")
+    return directory / "program", section(directory / "program", ".text")
+
+
 @pytest.mark.parametrize("word", "IQ")
 @pytest.mark.parametrize("magic", [0xFFFFFFFB, 0xFFFFFFFA, 0xFFFFFFF0, 0xFFFFFFF1], ids=hex)
 def test_every_form_of_the_go_table_is_read(tmp_path, magic, word):
-    (tmp_path / "table").write_bytes(go_table(magic, word, 0x500000, [0, 16, 48]))
-    (tmp_path / "go.s").write_text('.fill 64\n.section .gopclntab, "a"\n.incbin "table"\n')
-    shell(tmp_path, "as -o go.o go.s; ld -s -e 0 -Ttext=0x500000 -o program go.o")
-    text = section(tmp_path / "program", ".text")
-    names = names_at(tmp_path / "program", [text[at] for at in (0, 15, 16, 47, 48)])
+    program, text = link_go_table(tmp_path, go_table(magic, word, 0x500000, [0, 16, 48]))
+    names = names_at(program, [text[at] for at in (0, 15, 16, 47, 48)])
     assert names == ["f0", "f0", "f1", "f1", "[unknown]"]
+
+
+def test_a_go_table_cannot_multiply_one_long_name(tmp_path):
+    count, name = 100, "f" * 1000
+    table = bytearray(go_table(0xFFFFFFF1, "Q", 0x500000, range(count + 1)))
+    names = table.index(b"f0\0")
+    for number in range(count):
+        struct.pack_into("I", table, names - 8 * number - 4, 0)
+    program, text = link_go_table(tmp_path, table[:names] + name.encode() + b"\0")
+    assert names_at(program, text[:2]) == [name, "[unknown]"]
+    assert "cannot read the Go function" in "".join(ask("report -v", leaves(program, text[:2])))
 
 
 def test_a_go_table_of_an_unknown_form_gives_no_names(build_go):

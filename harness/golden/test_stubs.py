@@ -81,3 +81,15 @@ def test_both_halves_of_a_split_stub_have_its_name(tmp_path, linker):
     assert not header.endswith("@plt")
     assert lazy_halves == names_at(program, section(program, ".plt.sec")[::16])
     assert {"first@plt", "second@plt"} <= set(lazy_halves)
+
+
+def test_stubs_cannot_multiply_one_long_name(tmp_path):
+    if platform.machine() != "x86_64":
+        pytest.skip("this machine's binutils are not for x86-64")
+    name = "f" * 10000
+    stub = f"jmp *{name}@GOTPCREL(%rip); .balign 16"
+    (tmp_path / "library.s").write_text(f'.section .plt.sec, "ax"\n.rept 100\n{stub}\n.endr\n')
+    shell(tmp_path, "as -o library.o library.s; ld -s -shared -o library.so library.o")
+    stubs = section(tmp_path / "library.so", ".plt.sec")[::16]
+    first, last = names_at(tmp_path / "library.so", [stubs[0], stubs[-1]])
+    assert (first, last) == (f"{name}@plt", "[unknown]")

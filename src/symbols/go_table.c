@@ -160,6 +160,9 @@ static uint64_t start_of_code(const struct go_table *go)
 static struct pp_error *add_functions(const struct go_table *go, uint64_t base,
 				      struct symtab *table, bool *is_damaged)
 {
+	/* Or a small table could have all its functions share one long name, and each copy it. */
+	struct cursor room = go->names;
+
 	for (uint64_t i = 0; i < go->count; i++) {
 		uint64_t entry = entry_of(go, i), next = entry_of(go, i + 1), start;
 		const char *name = name_of(go, i);
@@ -167,6 +170,10 @@ static struct pp_error *add_functions(const struct go_table *go, uint64_t base,
 		if (!name || next < entry || !elf_layout_offset(go->layout, base + entry, &start)) {
 			*is_damaged = true;
 			continue;
+		}
+		if (!cursor_take(&room, strlen(name))) {
+			*is_damaged = true;
+			break;
 		}
 
 		struct symtab_entry function = {

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+enum { MOST_STUBS_OF_A_NAME = 3 }; /* in .plt, .plt.sec and .plt.got */
+
 /* An entry of the global offset table. Each stub jumps through one. */
 struct slot {
 	uint64_t address;
@@ -15,6 +17,7 @@ struct plt {
 	struct symtab *functions, *stubs;
 	VEC(struct slot) slots; /* by address */
 	VEC(uint64_t) lazy_slots; /* their addresses, in the order of .rela.plt */
+	size_t room; /* for names: all the stubs of a damaged file may lead to one long name */
 };
 
 /* A header, then the stubs in the order of their slots. On Arm, GNU ld and lld differ. */
@@ -95,14 +98,17 @@ static struct pp_error *add_stub(struct plt *plt, const struct slot *slot, uint6
 	const struct symbol *resolver = NULL;
 	const char *name;
 	uint64_t offset;
+	size_t length;
 
 	if (slot->resolver && elf_layout_offset(plt->layout, slot->resolver, &offset))
 		PP_TRY(symtab_find(plt->functions, offset, &resolver));
 	name = resolver ? resolver->name : slot->name;
-	if (!name)
+	if (!name || !plt->room)
 		return NULL;
 	/* Without its version: "memcpy@@GLIBC_2.14". */
-	entry.symbol.name = arena_copy(&plt->stubs->names, name, strcspn(name, "@"));
+	length = strcspn(name, "@");
+	plt->room -= MIN_OF(length, plt->room);
+	entry.symbol.name = arena_copy(&plt->stubs->names, name, length);
 	return entry.symbol.name ? vec_push(&plt->stubs->entries, entry) : pp_out_of_memory();
 }
 
@@ -258,8 +264,11 @@ struct pp_error *plt_read(const struct elf_file *file, const struct elf_layout *
 			  struct symtab *functions, struct symtab *stubs)
 {
 	struct plt plt = { .file = file, .layout = layout, .functions = functions, .stubs = stubs };
-	struct pp_error *error = read_stubs(&plt);
+	struct pp_error *error;
 
+	elf_rawfile(file->elf, &plt.room);
+	plt.room *= MOST_STUBS_OF_A_NAME;
+	error = read_stubs(&plt);
 	vec_fini(&plt.slots);
 	vec_fini(&plt.lazy_slots);
 	return error;
