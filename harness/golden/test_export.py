@@ -10,6 +10,7 @@ from collections import Counter
 from datetime import datetime, timezone
 
 import pytest
+from binaries import recording
 from binaries import shell
 from exports import (
     FIXTURES,
@@ -111,6 +112,13 @@ def test_google_pprof_names_the_program_and_selects_by_label(tmp_path):
     profile = export("pprof", *fixture("hostile_names"))
     assert go_pprof(tmp_path, [profile], "-top").startswith("File: hostile\n")
     assert "accounting for 50," in go_pprof(tmp_path, [profile], "-top", "-tagfocus=comm=^one")
+
+
+def test_the_program_may_look_a_little_like_a_library(tmp_path):
+    files = [tmp_path / name for name in ("ld.so", "libc.so.6", "maze.solver")]
+    (tmp_path / "perf.data").write_bytes(recording([[(file, 0)] for file in files]))
+    profile = export("pprof", "-i", str(tmp_path / "perf.data"))
+    assert go_pprof(tmp_path, [profile], "-top").startswith("File: maze.solver\n")
 
 
 def test_inlined_functions_have_their_lines_and_marks(tmp_path):

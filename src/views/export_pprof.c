@@ -99,6 +99,11 @@ static struct pp_error *number_mapping(struct encoder *encoder, const struct obj
 	return APPEND(encoder, mappings, &mapping);
 }
 
+static bool is_library(const char *name)
+{
+	return ends_with(name, ".so") || strstr(name, ".so.");
+}
+
 /* Readers take the first mapping for the program, and the loader usually runs before that. */
 static struct pp_error *number_program(struct encoder *encoder)
 {
@@ -106,7 +111,7 @@ static struct pp_error *number_program(struct encoder *encoder)
 		const struct object *object = frame->object;
 		uint64_t id;
 
-		if (object && object->kind == OBJECT_FILE && !strstr(object->short_name, ".so"))
+		if (object && object->kind == OBJECT_FILE && !is_library(object->short_name))
 			return number_mapping(encoder, object, &id);
 	}
 	return NULL;
