@@ -34,10 +34,10 @@ def file_with(ids_size, attrs_size):
     return header + ATTR + struct.pack("QQ", 192, ids_size) + record(68, b"")
 
 
-def mappings(count):
+def mappings(pages):
     return b"".join(
         record(MMAP, struct.pack("IIQQQ", 1, 1, page << 12, 4096, 0) + b"/a\0")
-        for page in range(1, count + 1)
+        for page in pages
     )
 
 
@@ -71,8 +71,10 @@ CASES = [
     case("bytes in one section", lambda: file_with(0, 80 << 30), sparse_size=81 << 30),
     case("1073741824 bytes", lambda: PIPE + record(TRACING_DATA, struct.pack("I", 2**32 - 1))),
     case("4096 bytes for each compressed byte", lambda: PIPE + bomb()),
-    case("inherited mappings", lambda: PIPE + mappings(4096) + forks(50000), 900, is_slow=True),
-    case("mappings in one process", lambda: PIPE + mappings(MIB + 2), 400, is_slow=True),
+    case(
+        "inherited mappings", lambda: PIPE + mappings(range(4096)) + forks(50000), 900, is_slow=True
+    ),
+    case("mappings in one process", lambda: PIPE + mappings(range(MIB + 2)), 400, is_slow=True),
     case("threads at once", lambda: PIPE + threads(4 * MIB + 1), 2500, is_slow=True),
 ]
 
@@ -90,6 +92,16 @@ def test_past_a_limit_pprof_refuses(things, make, mebibytes, sparse_size, tmp_pa
     path.unlink()
     assert things.encode() in done.stderr and b"which is pprof's limit" in done.stderr
     assert done.returncode == 3
+
+
+@pytest.mark.parametrize("stride", [-1, 123_457], ids=["descending", "scattered"])
+def test_mappings_in_any_order_are_within_the_cap(stride, tmp_path):
+    count = 500_000
+    pages = (step * stride % count for step in range(count))
+    sample = struct.pack("IHHQII", SAMPLE, 2, 24, count << 11, 1, 1)
+    (tmp_path / "perf.data").write_bytes(PIPE + mappings(pages) + sample)
+    done = capped("report -q -s dso", tmp_path / "perf.data", 400)
+    assert (done.returncode, done.stdout.split()) == (0, [b"100.00%", b"a"]), done.stderr
 
 
 @pytest.mark.parametrize(

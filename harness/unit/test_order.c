@@ -97,12 +97,69 @@ static void a_mapping_replaces_exactly_what_it_overlaps(void **state PP_UNUSED)
 	}
 }
 
+enum { WIDE_ADDRESSES = 3000 };
+
+/* @model has the bias at each address, and 0 where nothing is. */
+static void assert_space_is(const struct space *space, const uint64_t *model)
+{
+	size_t count = 0;
+
+	for (uint64_t address = 0; address < WIDE_ADDRESSES; address++) {
+		const struct mapping *found = space_find(space, address);
+
+		assert_int_equal(found ? found->bias : 0, model[address]);
+		count += found && found->start == address;
+	}
+	assert_int_equal(space->mapping_count, count);
+}
+
+static void map_at_random(struct space *space, uint64_t *model, unsigned *seed, unsigned longest)
+{
+	uint64_t start = below(seed, WIDE_ADDRESSES);
+	uint64_t length = 1 + below(seed, longest);
+	struct mapping mapping = { start, MIN_OF(start + length, (uint64_t)WIDE_ADDRESSES),
+				   .bias = 1 + below(seed, 1000000) };
+
+	assert_null(space_map(space, &mapping));
+	for (uint64_t address = start; address < mapping.end; address++)
+		model[address] = mapping.bias;
+}
+
+static void many_mappings_are_replaced_unmapped_copied_and_retired(void **state PP_UNUSED)
+{
+	PP_AUTO(space) struct space space = {};
+	PP_AUTO(space) struct space copy = {};
+	uint64_t model[WIDE_ADDRESSES] = {};
+	unsigned seed = 1;
+
+	for (unsigned round = 0; round < 30; round++) {
+		for (unsigned i = 0; i < 1000; i++)
+			map_at_random(&space, model, &seed, 3);
+		assert_space_is(&space, model);
+		map_at_random(&space, model, &seed, WIDE_ADDRESSES / 2);
+		assert_null(space_copy(&copy, &space));
+		assert_space_is(&copy, model);
+	}
+	assert_true(copy.runs.count > 4);
+	for (uint64_t address = 0; address < WIDE_ADDRESSES; address++)
+		space_unmap_at(&copy, address);
+	memset(model, 0, sizeof(model));
+	assert_space_is(&copy, model);
+
+	space_retire(&space);
+	for (unsigned i = 0; i < 5; i++)
+		map_at_random(&space, model, &seed, 3);
+	space_drop_retired(&space);
+	assert_space_is(&space, model);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rounds_of_runs_come_out_sorted_and_stable),
 		cmocka_unit_test(a_full_queue_gives_up_its_oldest),
 		cmocka_unit_test(a_mapping_replaces_exactly_what_it_overlaps),
+		cmocka_unit_test(many_mappings_are_replaced_unmapped_copied_and_retired),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,9 +13,16 @@ struct mapping {
 	bool is_retired; /* of the program that ran before an exec */
 };
 
+/* Neighbours in a space; never none. A change moves the mappings of one run, and not all. */
+struct mapping_run {
+	struct mapping *items;
+	size_t count, capacity;
+};
+
 /* Zeroed, it is empty. */
 struct space {
-	VEC(struct mapping) mappings; /* sorted and disjoint */
+	VEC(struct mapping_run) runs; /* their mappings are sorted and disjoint */
+	size_t mapping_count;
 	bool has_retired;
 };
 

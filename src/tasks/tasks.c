@@ -137,7 +137,7 @@ static const struct thread *find_parent(const struct tasks *tasks, const struct 
 static struct pp_error *inherit_mappings(struct tasks *tasks, struct process *child,
 					 const struct process *parent)
 {
-	child->inherited_mappings = parent->space.mappings.count;
+	child->inherited_mappings = parent->space.mapping_count;
 	tasks->inherited_mappings += child->inherited_mappings;
 	if (tasks->inherited_mappings > MOST_INHERITED_MAPPINGS)
 		return past_limit(MOST_INHERITED_MAPPINGS, "inherited mappings at once");
