@@ -45,6 +45,27 @@ case_a_command_is_counted_exactly_and_gives_its_status() {
 	expect_equal "$(history_of touch)" 600
 }
 
+is_zombie() {
+	grep -q '^State:.Z' "/proc/$1/status"
+}
+
+# A terminal signals both. Here the command has always died of it before top can look.
+case_ctrl_c_is_status_0_even_if_the_command_dies_first() {
+	need sampling
+	local command
+	for _ in {1..5}; do
+		: >stdout
+		start_top -d 10ms sleep 100
+		command=$(pgrep -P "$pid")
+		kill -STOP "$pid"
+		kill -INT "$pid" "$command"
+		wait_until is_zombie "$command"
+		kill -CONT "$pid"
+		finish "$pid"
+		expect_status 0
+	done
+}
+
 case_it_needs_no_privilege() {
 	need_as_nobody sampling
 	run as_nobody pprof top "${FAULTS[@]}" -n -d 60 faults 300

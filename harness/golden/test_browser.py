@@ -193,6 +193,7 @@ def test_search_and_limit():
 
 def test_tab_goes_round_the_events():
     with Browser("events") as browser:
+        browser.wait_for("Tab event")
         browser.press("Tab")
         assert symbols(browser.wait_for("21 of event 'page-faults"))[0] == "touch"
         browser.press("BTab")

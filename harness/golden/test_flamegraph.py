@@ -120,6 +120,7 @@ def test_the_name_gives_the_format(tmp_path):
 @pytest.mark.parametrize(
     "options, status, message",
     [
+        (["--percentage", "absolute"], 2, "always relative"),
         (["-o", "a.png"], 2, "cannot be written as 'png'"),
         (["-e", "cycles"], 3, "no event 'cycles'"),
         (["--diff", "absent.data"], 3, "absent.data"),

@@ -52,6 +52,18 @@ def test_rows_come_and_decay_away(tmp_path):
         assert terminal.wait_for_exit() == 0
 
 
+def test_tab_is_not_offered_for_the_event_that_only_tracks(tmp_path):
+    with session(tmp_path, "--overwrite", "-d", "100ms") as (terminal, fault):
+        fault(300)
+        assert "Tab event" not in str(terminal.wait_for("touch"))
+
+
+def test_ctrl_c_is_status_0_though_it_ends_the_command(tmp_path):
+    with session(tmp_path, "-d", "1ms") as (terminal, _):
+        terminal.press("C-c")
+        assert terminal.wait_for_exit() == 0
+
+
 def test_a_frozen_table_keeps_its_rows_and_ignores_samples(tmp_path):
     with session(tmp_path, "-d", "100ms") as (terminal, fault):
         fault(900)

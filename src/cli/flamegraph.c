@@ -37,6 +37,15 @@ struct notes {
 	struct out *text;
 };
 
+static struct pp_error *check_percentage(void *field PP_UNUSED, const char *word)
+{
+	if (!strcasecmp(word, "relative"))
+		return NULL;
+	return pp_remedy(
+		pp_usage("a flame graph's shares are always relative, not '%s'", word),
+		"for shares of all samples, search the unfiltered graph or use 'pprof report'");
+}
+
 #define AT(field) .offset = offsetof(struct settings, field)
 
 static const struct option_spec specs[] = {
@@ -52,6 +61,8 @@ static const struct option_spec specs[] = {
 	  AT(title) },
 	{ 0, "full-names", NULL, "do not shorten long C++ and Rust names", option_true,
 	  AT(shows_full_names) },
+	{ 0, "percentage", "relative", "shares are of what filters leave (always)",
+	  .apply = check_percentage },
 };
 
 static struct pp_error *parse(struct console *console, int argc, char **argv,

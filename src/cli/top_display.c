@@ -32,7 +32,9 @@ static void notice_end_of_command(struct top *top)
 {
 	if (!workload_reap(&top->workload))
 		return;
-	top->console->wait_status = top->workload.wait_status;
+	/* Ctrl-C reaches the command too, and which of us is the quicker must not matter. */
+	if (!signals_stop_is_pending() && !top->is_interrupted && !screen_is_interrupted())
+		top->console->wait_status = top->workload.wait_status;
 	collector_stop(top->live.collector);
 }
 
@@ -87,7 +89,8 @@ static struct pp_error *collect_until(struct top *top, const struct signals *sig
 		uint64_t left_ms = (deadline - now) / NS_PER_MILLISECOND + 1;
 
 		poll(&watched, 1, (int)MIN_OF(left_ms, (uint64_t)CATCH_UP_INTERVAL_MS));
-		if (signals_take(signals).asks_to_stop)
+		top->is_interrupted |= signals_take(signals).asks_to_stop;
+		if (top->is_interrupted)
 			collector_stop(top->live.collector);
 		else
 			notice_end_of_command(top);

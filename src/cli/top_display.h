@@ -19,6 +19,7 @@ struct top {
 	struct event_sets sets;
 	uint64_t refreshes;
 	bool has_shown_last;
+	bool is_interrupted; /* plain text has taken a signal to stop */
 };
 
 /* These return when the run is over. */

@@ -40,7 +40,7 @@ static void draw_hints(struct browser *browser)
 	if (sheet->histogram.with_children)
 		screen_text(browser->screen, INK_PLAIN,
 			    sheet->is_by_children ? "  o order: Children" : "  o order: Self");
-	if (sheet->sets->count > 1)
+	if (sheet_next_set(sheet, 1) != sheet->set)
 		screen_text(browser->screen, INK_PLAIN, "  Tab event");
 }
 

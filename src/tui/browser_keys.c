@@ -187,7 +187,7 @@ static struct pp_error *step_event(struct browser *browser, size_t step)
 	struct sheet *sheet = &browser->sheet;
 	size_t before = sheet->set;
 
-	sheet_step_set(sheet, step);
+	sheet->set = sheet_next_set(sheet, step);
 	if (sheet->set == before)
 		return say(browser, "No other event has samples.");
 	PP_TRY(browser_rebuild(browser));

@@ -151,6 +151,11 @@ void screen_free(struct screen *screen)
 	free(screen);
 }
 
+bool screen_is_interrupted(void)
+{
+	return ending_signal;
+}
+
 int screen_ending_signal(void)
 {
 	return ending_signal == SIGINT ? 0 : ending_signal;

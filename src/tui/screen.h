@@ -47,6 +47,9 @@ PP_DEFINE_AUTO_FREE(screen)
 /* The signal that brought PRESS_END, for the caller to end by; 0 if none did, or Ctrl-C. */
 int screen_ending_signal(void);
 
+/* Whether any signal has asked for the end, Ctrl-C too. */
+bool screen_is_interrupted(void);
+
 int screen_height(const struct screen *screen);
 int screen_width(const struct screen *screen);
 

@@ -35,16 +35,15 @@ static bool has_samples(const struct profile *profile, const struct event_set *s
 	return false;
 }
 
-void sheet_step_set(struct sheet *sheet, size_t step)
+size_t sheet_next_set(const struct sheet *sheet, size_t step)
 {
 	for (size_t i = 1; i < sheet->sets->count; i++) {
 		size_t set = (sheet->set + i * step) % sheet->sets->count;
 
-		if (has_samples(sheet->profile, &sheet->sets->items[set])) {
-			sheet->set = set;
-			return;
-		}
+		if (has_samples(sheet->profile, &sheet->sets->items[set]))
+			return set;
 	}
+	return sheet->set;
 }
 
 static struct scope zoomed_scope(const struct sheet *sheet)
@@ -89,7 +88,7 @@ static struct histogram unbuilt_histogram(const struct sheet *sheet)
 struct pp_error *sheet_build(struct sheet *sheet)
 {
 	if (!has_samples(sheet->profile, &sheet->sets->items[sheet->set]))
-		sheet_step_set(sheet, 1);
+		sheet->set = sheet_next_set(sheet, 1);
 	histogram_fini(&sheet->histogram);
 	sheet->histogram = unbuilt_histogram(sheet);
 	sheet->outline.has_trees = has_chains(sheet) && sheet->options->graph.style != GRAPH_NONE;

@@ -47,8 +47,8 @@ void sheet_init(struct sheet *sheet, const struct report_options *options);
 PP_MUST_USE struct pp_error *sheet_build(struct sheet *sheet);
 PP_MUST_USE struct pp_error *sheet_arrange(struct sheet *sheet);
 
-/* Goes round by @step to the next set that has samples, if another has. */
-void sheet_step_set(struct sheet *sheet, size_t step);
+/* Going round by @step, the next set that has samples; the present one if no other has. */
+size_t sheet_next_set(const struct sheet *sheet, size_t step);
 
 /* The line under the cursor; NULL if there are none. */
 const struct outline_line *sheet_line(const struct sheet *sheet);
