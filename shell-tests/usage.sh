@@ -57,6 +57,41 @@ case_every_command_refuses_an_unknown_flag() {
 	done
 }
 
+# Runs pprof with these words in lower case and as they are, and expects the same.
+expect_case_not_to_matter() {
+	local subcommand=$1 option=$2 keywords=$3 data=$FIXTURES/recordings/calls.data
+	local rest=(--symfs "$FIXTURES/symfs" -f -i "$data")
+	[[ $subcommand != diff ]] || rest+=("$data")
+	pprof "$subcommand" "$option=${keywords,,}" "${rest[@]}" >expected
+	run pprof "$subcommand" "$option=$keywords" "${rest[@]}"
+	expect_status 0
+	expect_same_file expected stdout
+}
+
+case_keywords_of_views_may_be_in_any_case() {
+	expect_case_not_to_matter report --call-graph Folded,CALLER,Function,COUNT
+	expect_case_not_to_matter report --sort DSO,Sym
+	expect_case_not_to_matter report --percentage Relative
+	expect_case_not_to_matter report --percentage ABSOLUTE
+	expect_case_not_to_matter report --stdio-color ALWAYS
+	expect_case_not_to_matter report --stdio-color Never
+	expect_case_not_to_matter report --stdio-color Auto
+	expect_case_not_to_matter script --fields SW:Comm,TID,IP
+	expect_case_not_to_matter diff --compute Delta-Abs
+	expect_case_not_to_matter diff --compute WDIFF:1,2
+	expect_case_not_to_matter annotate --percent-type Global-Hits
+	expect_case_not_to_matter export --format FOLDED
+}
+
+case_keywords_of_the_recorder_may_be_in_any_case() {
+	need sampling
+	mkfifo commands
+	pprof record -q --call-graph FP --control FIFO:commands -e 'Page-Faults/PERIOD=7/u' true
+	run pprof evlist -v
+	expect_stdout 'config: 0x2,.* sample_freq \}: 7,.*CALLCHAIN'
+	expect_no_stdout STACK_USER
+}
+
 case_the_version_is_one_line() {
 	run pprof --version
 	expect_status 0

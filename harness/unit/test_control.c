@@ -50,7 +50,7 @@ static void expect_commands(const char *bytes, size_t size, size_t piece, const 
 static void commands_are_the_same_however_they_are_split(void **state PP_UNUSED)
 {
 	static const char bytes[] = "enable\ndisable  cpu/a=1, b=2/ \r\n\0 \tevlist\t-v\0\n \r\n"
-				    "snapshot\r\nstop\0pingpong\npin\nping\nenable";
+				    "SnapShot\r\nSTOP\0pingpong\npin\nping\nenable";
 
 	for (size_t piece = 1; piece < sizeof(bytes); piece++)
 		expect_commands(bytes, sizeof(bytes) - 1, piece,

@@ -67,6 +67,15 @@ static void groups(void **state PP_UNUSED)
 	assert_parses_to(&plain, "{cycles,cs}:De", "cycles 0:0 pinned exclusive\n+cs 1:3");
 }
 
+static void keywords_may_be_in_any_case(void **state PP_UNUSED)
+{
+	assert_event("CS/Freq=16,CALL-GRAPH=FP/u", "1:3 -kernel -hv freq=0x10 fp");
+	assert_event("Cycles/NO-INHERIT/", "0:0 no-inherit");
+	assert_event("Duration_Time", "-2:1 1/1 ns");
+	assert_event("MEM:4096/8:w", "5:0 bp=0x2 config1=0x1000 config2=0x8");
+	assert_parses_to(&plain, "cs/NAME=Mine/", "Mine 1:3");
+}
+
 static void terms(void **state PP_UNUSED)
 {
 	assert_event("cycles/period=0x100/", "0:0 period=0x100");
@@ -144,6 +153,7 @@ int main(void)
 		cmocka_unit_test(breakpoints),
 		cmocka_unit_test(groups),
 		cmocka_unit_test(terms),
+		cmocka_unit_test(keywords_may_be_in_any_case),
 		test_with_host(tracepoints),
 		cmocka_unit_test(vendor_names),
 		cmocka_unit_test(a_mistake_is_marked),

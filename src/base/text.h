@@ -35,6 +35,12 @@ static inline bool starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
+/* For keywords that people type, in whatever case. */
+static inline bool starts_with_keyword(const char *text, const char *keyword)
+{
+	return !strncasecmp(text, keyword, strlen(keyword));
+}
+
 bool ends_with(const char *text, const char *suffix);
 
 /* Finds what a mistyped word was meant to be. Set `typed`, then offer it every candidate. */

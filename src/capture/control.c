@@ -75,9 +75,9 @@ static struct pp_error *open_ends(struct control *control, char *address)
 	const char *kind = strsep(&address, ":");
 	const char *commands = strsep(&address, ",");
 	const char *acks = address && *trim(address) ? trim(address) : NULL;
-	bool is_fifo = !strcmp(kind, "fifo");
+	bool is_fifo = !strcasecmp(kind, "fifo");
 
-	if ((!is_fifo && strcmp(kind, "fd")) || !commands || !*commands)
+	if ((!is_fifo && strcasecmp(kind, "fd")) || !commands || !*commands)
 		return pp_usage("it takes fd:CTL[,ACK] or fifo:CTL[,ACK]");
 	PP_TRY(is_fifo ? open_fifo(commands, &control->commands)
 		       : adopt_descriptors(control, commands, acks));

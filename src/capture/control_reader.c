@@ -15,7 +15,7 @@ static struct control_command parse_command(char *line)
 	struct control_command command = { .word = strsep(&rest, " \t") };
 
 	command.argument = rest ? trim(rest) : "";
-	while (command.verb < CONTROL_UNKNOWN && strcmp(command.word, verbs[command.verb]))
+	while (command.verb < CONTROL_UNKNOWN && strcasecmp(command.word, verbs[command.verb]))
 		command.verb++;
 	return command;
 }

@@ -9,7 +9,7 @@ static struct pp_error *set_percent_type(void *field, const char *type)
 	struct annotation_options *options = field;
 
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		if (!strcmp(type, types[i])) {
+		if (!strcasecmp(type, types[i])) {
 			options->is_global = i / 2;
 			options->counts_hits = i % 2;
 			return NULL;

@@ -11,11 +11,12 @@ static struct pp_error *option_snapshot(void *field, const char *argument)
 	struct aux_options *options = field;
 	const char *size = argument ?: "";
 
-	*options = (struct aux_options){ true, .takes_last_snapshot = *size == 'e' };
+	*options =
+		(struct aux_options){ true, .takes_last_snapshot = tolower((uint8_t)*size) == 'e' };
 	size += options->takes_last_snapshot;
 	if (!*size)
 		return NULL;
-	if (isdigit((unsigned char)size[strlen(size) - 1]) || !strncmp(size, "0x", 2))
+	if (isdigit((unsigned char)size[strlen(size) - 1]) || !strncasecmp(size, "0x", 2))
 		return parse_number(size, 1, LARGEST_SNAPSHOT, &options->snapshot_size);
 	PP_TRY(parse_size(size, &options->snapshot_size));
 	return options->snapshot_size > LARGEST_SNAPSHOT ? pp_usage("'%s' is more than 1G", size)

@@ -83,8 +83,8 @@ static struct pp_error *set_percentage(void *field, const char *word)
 {
 	bool *is_relative = field;
 
-	*is_relative = !strcmp(word, "relative");
-	if (*is_relative || !strcmp(word, "absolute"))
+	*is_relative = !strcasecmp(word, "relative");
+	if (*is_relative || !strcasecmp(word, "absolute"))
 		return NULL;
 	return pp_usage("'%s' is neither relative nor absolute", word);
 }

@@ -26,11 +26,11 @@ static const struct option_spec pager_options[] = {
 
 static struct pp_error *set_colour(void *has_colour, const char *when)
 {
-	if (!when || !strcmp(when, "always"))
+	if (!when || !strcasecmp(when, "always"))
 		return option_true(has_colour, when);
-	if (!strcmp(when, "never"))
+	if (!strcasecmp(when, "never"))
 		return option_false(has_colour, when);
-	if (strcmp(when, "auto"))
+	if (strcasecmp(when, "auto"))
 		return pp_usage("'%s' is not always, never or auto", when);
 	*(bool *)has_colour = console_suits_colour();
 	return NULL;

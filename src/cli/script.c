@@ -1,12 +1,20 @@
 #include "views/script.h"
 
+#include <ctype.h>
+
 #include "cli/commands.h"
 #include "cli/playback.h"
 #include "views/gaps_text.h"
 
 static struct pp_error *set_fields(void *choices, const char *list)
 {
-	return field_choices_parse(list, choices);
+	PP_AUTO(heap) char *lower = strdup(list);
+
+	if (!lower)
+		return pp_out_of_memory();
+	for (char *letter = lower; *letter; letter++)
+		*letter = (char)tolower((uint8_t)*letter);
+	return field_choices_parse(lower, choices);
 }
 
 #define AT(field) .offset = offsetof(struct script_options, field)

@@ -33,7 +33,7 @@ struct pp_error *call_graph_parse(const char *text, enum call_graph_mode *mode, 
 	size_t length = strcspn(text, ",");
 
 	array_each(modes, each) {
-		if (length != strlen(each->name) || strncmp(text, each->name, length) != 0 ||
+		if (length != strlen(each->name) || strncasecmp(text, each->name, length) != 0 ||
 		    (text[length] && !each->copies))
 			continue;
 		if (text[length])

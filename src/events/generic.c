@@ -34,7 +34,8 @@ const struct generic_event generic_events[] = {
 const struct generic_event *generic_event_named(const char *name)
 {
 	for (const struct generic_event *event = generic_events; event->name; event++)
-		if (!strcmp(event->name, name) || (event->alias && !strcmp(event->alias, name)))
+		if (!strcasecmp(event->name, name) ||
+		    (event->alias && !strcasecmp(event->alias, name)))
 			return event;
 	return NULL;
 }

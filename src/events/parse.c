@@ -28,7 +28,7 @@ static char *take_piece(struct parser *parser)
 
 	for (end = start; *end && (in_terms || !strchr(",{}", *end)); end++) {
 		bool is_length =
-			!in_terms && starts_with(start, "mem:") && isdigit((uint8_t)end[1]);
+			!in_terms && starts_with_keyword(start, "mem:") && isdigit((uint8_t)end[1]);
 
 		is_quoted ^= *end == '\'';
 		in_terms ^= *end == '/' && !is_quoted && !is_length;

@@ -143,7 +143,7 @@ static struct pp_error *try_alias(struct resolving *resolving, const char *name)
 static struct pp_error *try_tool(struct resolving *resolving, const char *name)
 {
 	const struct event_text *text = resolving->text;
-	bool is_prefixed = !strcmp(name, "tool") && text->terms;
+	bool is_prefixed = !strcasecmp(name, "tool") && text->terms;
 	enum tool_event tool = tool_event_named(is_prefixed ? text->terms : name);
 	struct perf_event_attr attr = { .type = PERF_TYPE_TOOL, .config = tool };
 
@@ -334,7 +334,7 @@ struct pp_error *event_resolve(const struct syntax *syntax, char *word, struct e
 
 	if (!whole)
 		return pp_out_of_memory();
-	if (starts_with(word, BREAKPOINT_PREFIX)) {
+	if (starts_with_keyword(word, BREAKPOINT_PREFIX)) {
 		struct perf_event_attr attr;
 		char *rest;
 

@@ -33,7 +33,17 @@ PP_DEFINE_AUTO_FINI(terms)
 static const char *const common_terms[] = { "period",	  "freq",      "name",	       "call-graph",
 					    "stack-size", "overwrite", "no-overwrite", "inherit",
 					    "no-inherit", "config",    "config1",      "config2",
-					    "config3" };
+					    "config3",	  "config4" };
+
+/* Our own terms may be typed in any case. Those of a PMU are the names of files. */
+static char *usual_spelling(char *name)
+{
+	array_each(common_terms, common) {
+		if (!strcasecmp(name, *common))
+			return memcpy(name, *common, strlen(name));
+	}
+	return name;
+}
 
 static struct pp_error *split(struct terms *terms, const char *list, bool is_typed)
 {
@@ -50,7 +60,7 @@ static struct pp_error *split(struct terms *terms, const char *list, bool is_typ
 
 		struct term term = { .value = start };
 
-		term.name = trim(strsep(&term.value, "="));
+		term.name = usual_spelling(trim(strsep(&term.value, "=")));
 		term.value = term.value ? trim(term.value) : NULL;
 		term.place = is_typed ? list + (term.name - copy) : NULL;
 		if (*term.name)

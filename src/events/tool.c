@@ -23,7 +23,7 @@ const struct tool_event_text tool_events[TOOL_EVENT_END] = {
 enum tool_event tool_event_named(const char *name)
 {
 	for (enum tool_event event = TOOL_NONE + 1; event < TOOL_EVENT_END; event++) {
-		if (!strcmp(tool_events[event].name, name))
+		if (!strcasecmp(tool_events[event].name, name))
 			return event;
 	}
 	return TOOL_NONE;

@@ -23,7 +23,7 @@ struct parser {
 static bool find_word(const char *const *words, size_t count, const char *word, size_t *index)
 {
 	for (*index = 0; *index < count; ++*index) {
-		if (!strcmp(words[*index], word))
+		if (!strcasecmp(words[*index], word))
 			return true;
 	}
 	return false;
@@ -48,7 +48,7 @@ static struct pp_error *parse_word(void *context, char *word)
 		options->has_order = true;
 	} else if (find_word(values, ARRAY_SIZE(values), word, &index)) {
 		options->value = index;
-	} else if (strcmp(word, "function") != 0) { /* which is how frames are always merged */
+	} else if (strcasecmp(word, "function") != 0) { /* which is how frames are always merged */
 		return pp_remedy(
 			pp_usage("'%s' is not a call-graph setting of pprof", word),
 			"give any of graph|fractal|flat|folded|none, a threshold in percent, "

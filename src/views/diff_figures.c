@@ -207,10 +207,10 @@ static struct pp_error *parse_weights(const char *text, struct diff_figures *fig
 
 struct pp_error *diff_figures_parse_method(const char *text, struct diff_figures *figures)
 {
-	const char *weights = starts_with(text, "wdiff:") ? strchr(text, ':') + 1 : NULL;
+	const char *weights = starts_with_keyword(text, "wdiff:") ? strchr(text, ':') + 1 : NULL;
 
 	array_each(methods, method) {
-		if (strcmp(method->name, weights ? "wdiff" : text))
+		if (strcasecmp(method->name, weights ? "wdiff" : text))
 			continue;
 		figures->method = method - methods;
 		return figures->method == DIFF_WEIGHTED ? parse_weights(weights ?: "", figures)
