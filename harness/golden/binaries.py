@@ -16,9 +16,9 @@ def record(kind, body):
     return struct.pack("IHH", kind, USER_MODE, 8 + len(body)) + body
 
 
-def recording(stacks):
+def recording(stacks, period=1):
     """A sample for each stack, which lists (binary, file offset) from the leaf outwards."""
-    attr = struct.pack("IIQQQ", 1, 64, 0, 1, IP_TID_CALLCHAIN).ljust(64, b"\0")
+    attr = struct.pack("IIQQQ", 1, 64, 0, period, IP_TID_CALLCHAIN).ljust(64, b"\0")
     records = [b"PERFILE2", struct.pack("Q", 16), record(HEADER_ATTR, attr)]
     bases = {}
     for stack in stacks:

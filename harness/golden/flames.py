@@ -1,6 +1,7 @@
 """Recordings to draw, for the tests of flame graphs with and without a browser."""
 
-from binaries import shell
+import pytest
+from binaries import leaves, recording, shell
 from cases import FIXTURES
 from programs import PPROF, need, run
 
@@ -52,3 +53,26 @@ def record_a_change(directory):
         record = f"record -q --call-graph fp -e page-faults:u -c 1 -o {name}.data ./{name} {pages}"
         run([*PPROF, *record.split()], directory)
     return ["-i", str(directory / "after.data"), "--diff", str(directory / "before.data")]
+
+
+# Samples before and after, on both sides of the line between noise and change.
+EXACT_CHANGES = {(1000, 1010): "same", (1000, 1011): "more1", (20, 9): "less3"}
+SAMPLED_CHANGES = {(0, 9): "same", (0, 10): "more3", (100, 159): "same", (100, 160): "more3"}
+
+
+def forge_changes(directory, changes, period):
+    """Returns the options that compare two recordings, with a function for each change."""
+    names = [f"f{before}_{after}" for before, after in changes]
+    (directory / "changes.c").write_text("".join(f"void {name}() {{}}" for name in names))
+    shell(directory, "gcc -shared -nostdlib -o changes changes.c")
+    listing, _ = run(["nm", str(directory / "changes")])
+    offsets = {words[2]: int(words[0], 16) for words in map(str.split, listing.splitlines())}
+    for side, file in enumerate(["before.data", "after.data"]):
+        hits = [offsets[name] for name, change in zip(names, changes) for _ in range(change[side])]
+        (directory / file).write_bytes(recording(leaves(directory / "changes", hits), period))
+    return ["-i", str(directory / "after.data"), "--diff", str(directory / "before.data")]
+
+
+each_kind_of_change = pytest.mark.parametrize(
+    "changes, period", [(EXACT_CHANGES, 1), (SAMPLED_CHANGES, 1000)], ids=["exact", "sampled"]
+)

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from cases import FIXTURES
 from flames import HOSTILE_CALLER, HOSTILE_FUNCTIONS, fixture, record_a_change
+from flames import each_kind_of_change, forge_changes
 from programs import ENVIRONMENT, PPROF, run
 from runner.suites import MEMCHECK
 
@@ -93,6 +94,16 @@ def test_changes_are_coloured_across_a_renamed_program(tmp_path):
     colours = {name: frames[name].classes[0] for name in ("steady", "grows", "shrinks")}
     assert colours == {"steady": "same", "grows": "more3", "shrinks": "less3"}
     assert "is-inlined" in frames["touch"].classes
+
+
+@each_kind_of_change
+def test_a_frame_is_grey_where_diff_sees_noise(tmp_path, changes, period):
+    frames = by_name(frames_of(forge_changes(tmp_path, changes, period)))
+    table, _ = run([*PPROF, "diff", "-q", "before.data", "after.data"], tmp_path)
+    rows = {row.split()[-1]: row for row in table.splitlines() if row.strip()}
+    for (before, after), colour in changes.items():
+        assert frames[f"f{before}_{after}"].classes[0] == colour
+        assert ("~" in rows[f"f{before}_{after}"]) == (colour == "same")
 
 
 def test_an_event_that_the_base_lacks_is_named(tmp_path):

@@ -3,6 +3,7 @@
 import pytest
 from binaries import recording, shell
 from flames import HOSTILE_CALLER, HOSTILE_FUNCTIONS, fixture, record_a_change
+from flames import each_kind_of_change, forge_changes
 from programs import PPROF, run
 from pytest import approx
 from selenium.webdriver.common.keys import Keys
@@ -149,6 +150,15 @@ def test_a_diff_tells_what_changed(page, tmp_path):
     page.choose("#side", "Widths before")
     assert "150 events → 0 events (−100.00%)" in page.point_at("goes")
     assert page.colour("goes") == page.colour("shrinks")
+
+
+@each_kind_of_change
+def test_the_page_draws_the_line_of_noise_where_diff_does(page, tmp_path, changes, period):
+    options = forge_changes(tmp_path, changes, period)
+    for (before, after), colour in changes.items():
+        page.open(options)
+        page.press(f"/^f{before}_{after}$")
+        assert colour in page.one(".frame.match").get_attribute("class").split()
 
 
 def test_kinds_differ_in_light_and_in_dark(page):

@@ -74,14 +74,11 @@ double comparison_growth(const struct compared_row *row, size_t side)
 	return before == after ? 0 : before ? 100 * (after - before) / before : INFINITY;
 }
 
-/* What one sample stands for in @row, or would if it had any; 0 if the whole side has none. */
-static double period_of_a_sample(const struct comparison *comparison,
-				 const struct compared_row *row, size_t side)
+/* What one sample stands for in @weight, or would if it had any; 0 if @total has none either. */
+static double period_of_a_sample(struct weight weight, struct weight total)
 {
-	struct weight weight = row->sides[side].weight;
-
 	if (!weight.period)
-		weight = comparison->total.sides[side].weight;
+		weight = total;
 	return weight.period ? (double)weight.period / (double)weight.samples : 0;
 }
 
@@ -93,16 +90,14 @@ static double surprise(double seen, double expected)
 /*
  * At equal cost, each of a row's samples is from one side or the other with odds that the periods
  * give. By Chernoff's bound, a split as uneven as this one has a chance below exp(-surprise),
- * however few the samples are. The risk is shared among both directions of every row, and of the
- * total.
+ * however few the samples are. The risk is shared among both directions of all that is judged.
  */
-bool comparison_is_noise(const struct comparison *comparison, const struct compared_row *row,
-			 size_t side)
+bool change_is_noise(struct change change, struct change totals, size_t judged_count)
 {
-	double before = (double)row->sides[BASELINE].weight.samples;
-	double after = (double)row->sides[side].weight.samples;
-	double period_before = period_of_a_sample(comparison, row, BASELINE);
-	double period_after = period_of_a_sample(comparison, row, side);
+	double before = (double)change.before.samples;
+	double after = (double)change.after.samples;
+	double period_before = period_of_a_sample(change.before, totals.before);
+	double period_after = period_of_a_sample(change.after, totals.after);
 
 	period_before = period_before ?: period_after;
 	period_after = period_after ?: period_before;
@@ -111,10 +106,23 @@ bool comparison_is_noise(const struct comparison *comparison, const struct compa
 
 	double expected_after = (before + after) * period_before / (period_before + period_after);
 	double expected_before = (before + after) * period_after / (period_before + period_after);
-	size_t tests = 2 * (comparison->keys.entries.count + 1) * (comparison->side_count - 1);
 
 	return surprise(before, expected_before) + surprise(after, expected_after) <
-	       log((double)tests / FALSE_ALARM_RATE);
+	       log(2 * (double)judged_count / FALSE_ALARM_RATE);
+}
+
+static struct change change_of(const struct compared_row *row, size_t side)
+{
+	return (struct change){ row->sides[BASELINE].weight, row->sides[side].weight };
+}
+
+bool comparison_is_noise(const struct comparison *comparison, const struct compared_row *row,
+			 size_t side)
+{
+	size_t rows_and_total = comparison->keys.entries.count + 1;
+
+	return change_is_noise(change_of(row, side), change_of(&comparison->total, side),
+			       rows_and_total * (comparison->side_count - 1));
 }
 
 void comparison_fini(struct comparison *comparison)

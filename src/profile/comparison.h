@@ -37,7 +37,17 @@ void comparison_settle(struct comparison *comparison);
 /* By how many percent the row's own cost grew since the baseline; infinite if it is new. */
 double comparison_growth(const struct compared_row *row, size_t side);
 
-/* Whether that growth, or fall, may be chance. docs/diff.md gives the test. */
+struct change {
+	struct weight before, after;
+};
+
+/*
+ * Whether @change may be chance, as one of @judged_count in profiles of these @totals.
+ * docs/diff.md gives the test, and views/flame_page/tree.js has it for the browser.
+ */
+bool change_is_noise(struct change change, struct change totals, size_t judged_count);
+
+/* The same for a row's growth or fall. */
 bool comparison_is_noise(const struct comparison *comparison, const struct compared_row *row,
 			 size_t side);
 

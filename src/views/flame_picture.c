@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "profile/comparison.h"
 
 /* In pixels. */
 enum { MARGIN = 12, TOP = 40, ROW = 20, PADDING = 4, LETTER = 7 };
@@ -117,24 +118,25 @@ static struct pp_error *lay_out(struct picture *picture)
 	return NULL;
 }
 
-static double variance_of(struct weight weight)
+static struct change change_of(const struct box *box)
 {
-	return weight.samples ? pow((double)weight.period, 2) / (double)weight.samples : 0;
+	return (struct change){ box->base_weight, box->weight };
 }
 
-/* The same rule as changeClass() in flame_page/tree.js. */
-static const char *change_class(struct weight before, struct weight after)
+/* The same classes as changeClass() in flame_page/tree.js. */
+static const char *change_class(const struct picture *picture, const struct box *box)
 {
 	static const char *const classes[2][3] = { { "less1", "less2", "less3" },
 						   { "more1", "more2", "more3" } };
-	double change = fabs((double)after.period - (double)before.period);
+	uint64_t before = box->base_weight.period, after = box->weight.period;
 
-	if (change <= 3 * sqrt(variance_of(before) + variance_of(after)))
+	if (change_is_noise(change_of(box), change_of(&picture->boxes[FLAME_ROOT]),
+			    picture->flame->nodes.count))
 		return "same";
 
-	double share = change / (double)MAX_OF(before.period, after.period);
+	double share = fabs((double)after - (double)before) / (double)MAX_OF(before, after);
 
-	return classes[after.period > before.period][(share >= 0.1) + (share >= 0.3)];
+	return classes[after > before][(share >= 0.1) + (share >= 0.3)];
 }
 
 static void write_classes(const struct picture *picture, uint32_t node)
@@ -147,7 +149,7 @@ static void write_classes(const struct picture *picture, uint32_t node)
 	const struct box *box = &picture->boxes[node];
 
 	if (flame->matching)
-		out_string(picture->out, change_class(box->base_weight, box->weight));
+		out_string(picture->out, change_class(picture, box));
 	else if (node == FLAME_ROOT)
 		out_string(picture->out, "all");
 	if (node == FLAME_ROOT)

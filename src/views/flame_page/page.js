@@ -153,9 +153,13 @@ class Page {
     return this.choice.showsBase ? [box, other] : [other, box];
   }
 
+  changeClassOf(box) {
+    return changeClass(this.beforeAndAfter(box), this.beforeAndAfter(this.root), this.profile.nodes.length);
+  }
+
   colourOf(box) {
     if (box.isBundle) return "bundle";
-    if (this.profile.isDiff) return changeClass(...this.beforeAndAfter(box));
+    if (this.profile.isDiff) return this.changeClassOf(box);
     const fn = this.profile.functions[box.fn];
     return fn ? `${fn.kind} shade${fn.shade}` : "all";
   }
@@ -168,7 +172,7 @@ class Page {
     const [before, after] = this.beforeAndAfter(box);
     const growth = after.period - before.period;
     const size = before.period ? (growth < 0 ? "−" : "+") + percent(Math.abs(growth), before.period) : "new";
-    const doubt = changeClass(before, after) === "same" ? ", within noise" : "";
+    const doubt = this.changeClassOf(box) === "same" ? ", within noise" : "";
     return `${this.amount(before.period)} → ${this.amount(after.period)} (${size}${doubt})`;
   }
 

@@ -137,11 +137,22 @@ function rootBox(profile, weights, isInverted) {
   return (isInverted ? calleesFirst : callersFirst)(profile.nodes, weights);
 }
 
-// The same rule as change_class() in views/flame_picture.c.
-function changeClass(before, after) {
-  const variance = ({ samples, period }) => samples && period * period / samples;
-  const change = Math.abs(after.period - before.period);
-  if (change <= 3 * Math.sqrt(variance(before) + variance(after))) return "same";
-  const share = change / Math.max(before.period, after.period);
+// change_is_noise() of profile/comparison.c, for the threads and times that are chosen here.
+function isNoise(change, totals, judgedCount) {
+  const FALSE_ALARM_RATE = 0.01, JITTER_OF_EXACT_COUNTS = 10;
+  const meanPeriod = ({ samples, period }) => period && period / samples;
+  const own = change.map((weight, side) => meanPeriod(weight) || meanPeriod(totals[side]));
+  const periods = [own[0] || own[1], own[1] || own[0]];
+  const [before, after] = change.map(weight => weight.samples);
+  if (Math.max(...periods) <= 1) return Math.abs(after - before) <= JITTER_OF_EXACT_COUNTS;
+  const expected = otherPeriod => (before + after) * otherPeriod / (periods[0] + periods[1]);
+  const surprise = (seen, otherPeriod) => seen && seen * Math.log(seen / expected(otherPeriod));
+  return surprise(before, periods[1]) + surprise(after, periods[0]) < Math.log(2 * judgedCount / FALSE_ALARM_RATE);
+}
+
+// The same classes as change_class() in views/flame_picture.c.
+function changeClass([before, after], totals, judgedCount) {
+  if (isNoise([before, after], totals, judgedCount)) return "same";
+  const share = Math.abs(after.period - before.period) / Math.max(before.period, after.period);
   return (after.period > before.period ? "more" : "less") + (1 + (share >= 0.1) + (share >= 0.3));
 }
