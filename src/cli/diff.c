@@ -8,6 +8,7 @@
 #include "base/parse.h"
 #include "cli/commands.h"
 #include "cli/playback.h"
+#include "cli/table_options.h"
 #include "views/gaps_text.h"
 #include "views/report.h"
 
@@ -15,8 +16,8 @@
 
 struct settings {
 	struct diff_options diff;
+	struct report_options table; /* only for the options that diff shares with report */
 	const char *times;
-	bool shows_full_names;
 };
 
 struct contender {
@@ -88,20 +89,12 @@ static const struct option_spec specs[] = {
 	  set_order, AT(diff.sorted_side) },
 	{ 'b', "baseline-only", NULL, "show only the rows that the baseline has", option_true,
 	  AT(diff.shows_baseline_rows_only) },
-	{ 0, "percent-limit", "PERCENT", "leave out rows that are below this in every file",
-	  option_percent, AT(diff.least_percent) },
 	{ 0, "displacement", NULL, "add a column of how many places each row fell", option_true,
 	  AT(diff.figures.shows_displacement) },
-	{ 'n', "show-nr-samples", NULL, "add columns of sample counts", option_true,
-	  AT(diff.figures.shows_samples) },
 	{ 'p', "period", NULL, "add columns of event counts", option_true,
 	  AT(diff.figures.shows_period) },
 	{ 'F', "formula", NULL, "add a column with the sum behind each change", option_true,
 	  AT(diff.figures.shows_formula) },
-	{ 't', "field-separator", "TEXT", "put this between columns", option_separator,
-	  AT(diff.separator) },
-	{ 0, "full-names", NULL, "do not shorten long C++ and Rust names", option_true,
-	  AT(shows_full_names) },
 	{ 0, "time", "RANGE[:RANGE...]", "only these times, as in report: of all files, or of each",
 	  option_string, AT(times) },
 };
@@ -117,6 +110,9 @@ static struct pp_error *parse(struct console *console, char **argv, struct setti
 			      struct playback *playback)
 {
 	struct option_group groups[] = { OPTION_GROUP(specs, settings),
+					 OPTIONS_AMONG(table_options(&settings->table),
+						       "show-nr-samples", "field-separator",
+						       "percent-limit", "full-names"),
 					 OPTION_GROUP(comms_specs, &playback->filter.comms),
 					 filter_options(&playback->filter),
 					 PLAYBACK_OPTIONS(playback) };
@@ -338,6 +334,9 @@ static struct pp_error *run_diff(struct console *console, int argc PP_UNUSED, ch
 
 	if (options->sorted_side >= count)
 		return pp_usage("-o: the files are numbered from 0 to %zu", count - 1);
+	options->figures.shows_samples = settings.table.shows_samples;
+	options->separator = settings.table.separator;
+	options->least_percent = settings.table.least_percent;
 	options->is_bare = console->is_quiet;
 	options->is_relative = given.filter.is_relative;
 	options->style = console->style;
@@ -347,7 +346,7 @@ static struct pp_error *run_diff(struct console *console, int argc PP_UNUSED, ch
 	if (is_done)
 		return NULL;
 	PP_TRY(matching_settle(&contest.matching,
-			       !settings.shows_full_names && !options->separator));
+			       !settings.table.shows_full_names && !options->separator));
 	return compare(console, &contest, options);
 }
 

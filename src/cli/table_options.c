@@ -32,8 +32,8 @@ static const struct option_spec table_specs[] = {
 	  AT(shows_period) },
 	{ 't', "field-separator", "TEXT", "put this between columns", option_separator,
 	  AT(separator) },
-	{ 0, "percent-limit", "PERCENT", "hide rows and call-graph branches below this",
-	  set_percent_limit, .offset = 0 },
+	{ 0, "percent-limit", "PERCENT", "hide what is below this share", set_percent_limit,
+	  .offset = 0 },
 	{ 0, "full-names", NULL, "do not shorten long C++ and Rust names", option_true,
 	  AT(shows_full_names) },
 };
