@@ -36,6 +36,16 @@ case_a_group_counts_from_the_exec() {
 	expect_equal "$(counts)" "0 1000 1000"
 }
 
+case_a_group_follows_the_threads_that_its_leader_does() {
+	need breakpoints
+	run pprof stat -x, -e "{cs/no-inherit/u,$WATCH:u}" sh -c 'stores 600; exec stores 400'
+	expect_status 0
+	expect_stderr '^400,,mem'
+	run pprof stat -e '{faults,faults/no-inherit/}' true
+	expect_status 2
+	expect_stderr "put the 'inherit' or 'no-inherit' term on the leader"
+}
+
 case_children_count_unless_left_out() {
 	need breakpoints
 	run pprof stat -x, -e $WATCH:u sh -c 'stores 600; stores 400; true'

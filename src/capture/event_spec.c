@@ -52,6 +52,16 @@ void event_spec_lead_like(struct event_spec *member, const struct event_spec *le
 	attr_set_flags(&member->attr, PERF_ATTR_FREQ, leader->attr.flags & PERF_ATTR_FREQ);
 }
 
+struct pp_error *event_spec_check_inheritance(const struct event_spec *spec,
+					      const struct event_spec *leader, bool leader_inherits)
+{
+	if (!spec->terms.inherit || (spec->terms.inherit == CHOICE_YES) == leader_inherits)
+		return NULL;
+	return pp_remedy(pp_usage("%s must follow the same threads as its leader, %s", spec->name,
+				  leader->name),
+			 "put the 'inherit' or 'no-inherit' term on the leader");
+}
+
 struct pp_error *event_spec_rename(struct event_spec *spec, const char *format, ...)
 {
 	va_list arguments;

@@ -89,6 +89,11 @@ void event_spec_add_bits(struct event_spec *spec, struct attr_bits bits);
 /* Makes a @member that has lost its @leader start and sample as that would have. */
 void event_spec_lead_like(struct event_spec *member, const struct event_spec *leader);
 
+/* The kernel has a whole group inherited or none of it, so the term of @spec must agree. */
+PP_MUST_USE struct pp_error *event_spec_check_inheritance(const struct event_spec *spec,
+							  const struct event_spec *leader,
+							  bool leader_inherits);
+
 /* The arguments may include the present name. */
 PP_MUST_USE struct pp_error *event_spec_rename(struct event_spec *spec, const char *format, ...)
 	PP_PRINTF(2);

@@ -25,11 +25,15 @@ const char *count_detailed_events(unsigned level)
 	return level < ARRAY_SIZE(levels) ? levels[level] : NULL;
 }
 
-static void configure_attr(const struct count_plan *plan, struct event_spec *spec)
+static bool group_inherits(const struct count_plan *plan, const struct event_spec *leader)
+{
+	return leader->terms.inherit ? leader->terms.inherit == CHOICE_YES
+				     : !plan->leaves_out_children;
+}
+
+static void configure_attr(const struct count_plan *plan, struct event_spec *spec, bool inherits)
 {
 	struct perf_event_attr *attr = &spec->attr;
-	bool inherits = spec->terms.inherit ? spec->terms.inherit == CHOICE_YES
-					    : !plan->leaves_out_children;
 
 	attr->sample_period = 0;
 	attr->sample_type = 0;
@@ -62,11 +66,16 @@ static struct pp_error *check_modes(const struct count_plan *plan, const struct 
 
 struct pp_error *count_plan_configure(struct count_plan *plan)
 {
+	const struct event_spec *leader = plan->events.items;
+
 	plan->target.is_per_thread = plan->target.kind != TARGET_CPUS;
 	vec_each(&plan->events, spec) {
+		if (!spec->is_member)
+			leader = spec;
 		PP_TRY(check_modes(plan, spec));
+		PP_TRY(event_spec_check_inheritance(spec, leader, group_inherits(plan, leader)));
 		spec->is_optional = true;
-		configure_attr(plan, spec);
+		configure_attr(plan, spec, group_inherits(plan, leader));
 		if (!event_is_clock(spec) || spec->unit)
 			continue;
 		spec->scale = 1e-6;

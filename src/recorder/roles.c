@@ -124,18 +124,12 @@ static struct pp_error *check_inheritance(const struct sampling *sampling,
 					  const struct event_spec *spec,
 					  const struct event_spec *leader)
 {
-	bool asks_to_inherit = spec->terms.inherit == CHOICE_YES;
-
-	if (asks_to_inherit && target->is_per_thread)
+	if (spec->terms.inherit == CHOICE_YES && target->is_per_thread)
 		return pp_remedy(
 			pp_usage("%s cannot follow new threads with a ring for each thread",
 				 spec->name),
 			"leave out --per-thread, or the 'inherit' term");
-	if (spec->terms.inherit && asks_to_inherit != !!event_inheritance(sampling, leader))
-		return pp_remedy(pp_usage("%s must follow the same threads as its leader, %s",
-					  spec->name, leader->name),
-				 "put the 'inherit' or 'no-inherit' term on the leader");
-	return NULL;
+	return event_spec_check_inheritance(spec, leader, event_inheritance(sampling, leader));
 }
 
 static struct pp_error *check_overwriting(const struct sampling *sampling,
