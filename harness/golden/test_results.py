@@ -61,6 +61,7 @@ def test_nested_suites_are_read_and_written_alike():
 LOGS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "two-terminals": lambda text: text.replace("\n", "\r\r\n"),
+    "no-last-line-end": str.rstrip,
     "bom": lambda text: "\ufeff" + text,
     "colours": lambda text: text.replace("ok", "\x1b[32mok\x1b[0m"),
     "boot": lambda text: f"{MESSAGE}/ # ./pprof-check\nok 1 cpu\n{text}/ # poweroff\n{MESSAGE}",
@@ -101,6 +102,16 @@ def test_a_run_cut_anywhere_is_incomplete(source):
     text = source.read_text()
     for at in range(text.index("\n"), text.rindex("ok ")):
         assert ktap.INCOMPLETE in [line[1] for line in outline(ktap.read(text[:at]))], text[:at]
+
+
+@pytest.mark.parametrize("ending", ["", MESSAGE], ids=["cut", "panic"])
+def test_a_skip_cut_in_the_last_line_is_no_pass(ending):
+    start, last = "1..2\nok 1 a\n", "ok 2 b # SKIP no PMU"
+    for at in range(len(last) + 1):
+        verdicts = [line[1:3] for line in outline(ktap.read(start + last[:at] + ending))]
+        expected = ("b", "skip") if "SKIP" in last[:at] else (ktap.INCOMPLETE, "fail")
+        assert verdicts == [("a", "pass"), expected], last[:at]
+    assert "'b' has no end" in outline(ktap.read(start + "ok 2 b" + ending))[-1][3]
 
 
 @pytest.mark.parametrize(

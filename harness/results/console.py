@@ -51,10 +51,11 @@ def without_kernel_messages(lines: list[str]) -> list[str]:
         else:
             kept.append(start + line)
             start = ""
-    return kept + [start]
+    return kept + [start] if KERNEL_MESSAGE.search(lines[-1]) else kept
 
 
 def program_lines(log: str) -> list[str]:
+    """The last is what follows the last line end, and so is empty unless the log breaks off."""
     text = PROMPT.sub("", LINE_END.sub("\n", ESCAPE.sub("", log)))
     if STAMPED_START.search(text) and not PLAIN_START.search(text):
         text = re.sub(rf"(?m)^{STAMP}", "", text)

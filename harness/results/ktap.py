@@ -64,6 +64,13 @@ class Document:
         self.reported += 1
         self.diagnostics, self.child = [], None
 
+    def add_unended_result(self, result: Result) -> None:
+        """An "ok" that breaks off may have gone on with "# SKIP", unless it only sums up."""
+        if result.verdict == Verdict.PASSED and not (self.child and self.child.reported):
+            self.diagnostics.append(f"the line of '{result.name}' has no end, so it may be cut")
+        else:
+            self.add_result(result)
+
     def shortfall(self) -> str | None:
         if self.planned is None:
             return f"announced no number of tests and ran {self.reported}"
@@ -106,7 +113,8 @@ def documents(log: str) -> list[Document]:
     """The outermost ones. Lines that are not KTAP are passed over, as its specification asks."""
     outermost: list[Document] = []
     nest: list[Document] = []
-    for indented in program_lines(log):
+    lines = program_lines(log)
+    for number, indented in enumerate(lines, 1):
         line = indented.lstrip()
         indent = len(indented) - len(line)
         version, plan, result = VERSION.match(line), PLAN.match(line), RESULT.match(line)
@@ -128,7 +136,8 @@ def documents(log: str) -> list[Document]:
         if plan:
             nest[-1].planned = (nest[-1].planned or 0) + int(plan[1])
         elif result:
-            nest[-1].add_result(read_result(result, nest[-1].diagnostics))
+            add = nest[-1].add_unended_result if number == len(lines) else nest[-1].add_result
+            add(read_result(result, nest[-1].diagnostics))
         elif line.startswith("#"):
             owners = [document for document in nest if document.indent <= indent] or nest
             owners[-1].add_comment(line)
