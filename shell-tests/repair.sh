@@ -267,4 +267,23 @@ case_a_size_limit_is_an_error_and_leaves_no_file() {
 	expect_equal "$(cat out)" present
 }
 
+has_output_open() {
+	[[ $(readlink "/proc/$pid/fd/"*) == *"$PWD/out/"* ]]
+}
+
+# The repair waits for the rest of a pipe that stays open.
+case_a_killed_repair_leaves_nothing() {
+	need sampling nameless-files
+	mkdir out
+	mkfifo input
+	exec 3<>input
+	start bash -c 'exec pprof repair -i - -o out/repaired <input 3>&-'
+	pprof record -q -e page-faults:u -c 1 -o - faults $HITS >&3
+	wait_until has_output_open
+	kill -KILL "$pid"
+	finish "$pid"
+	expect_status 137
+	expect_equal "$(ls -A out)" ""
+}
+
 run_cases "$@"

@@ -2,6 +2,7 @@
 #include "probe/capability.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
@@ -159,6 +160,16 @@ static const char *probe_kallsyms(void)
 	return visible ? NULL : "/proc/kallsyms hides its addresses from this user";
 }
 
+static const char *probe_nameless_files(void)
+{
+	int fd = open("/tmp", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		return "the file system of /tmp has no O_TMPFILE";
+	close(fd);
+	return NULL;
+}
+
 static const char *probe_root(void)
 {
 	return geteuid() == 0 ? NULL : "not running as root";
@@ -185,6 +196,7 @@ static const struct {
 	{ "backward-rings", probe_backward_rings },
 	{ "ptrace", probe_ptrace },
 	{ "kallsyms", probe_kallsyms },
+	{ "nameless-files", probe_nameless_files },
 	{ "root", probe_root },
 	{ "perf", probe_perf },
 };

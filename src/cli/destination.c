@@ -39,7 +39,7 @@ static struct pp_error *create_file(struct output_file *file, const char *name)
 	if (path && (is_recording(path) || is_recording(dirname(path))))
 		return pp_remedy(pp_usage("will not write over %s: it holds a recording", name),
 				 "name another file with -o; the input goes after -i");
-	return output_file_create(file, name);
+	return output_file_create_nameless(file, name);
 }
 
 struct pp_error *destination_check(const struct destination *destination)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -116,6 +117,56 @@ static struct pp_error *create_provisional(struct output_file *file)
 	return NULL;
 }
 
+struct descriptor_path {
+	char text[sizeof("/proc/self/fd/2147483647")];
+};
+
+static struct descriptor_path path_of_descriptor(int fd)
+{
+	struct descriptor_path path;
+
+	snprintf(path.text, sizeof(path.text), "/proc/self/fd/%d", fd);
+	return path;
+}
+
+/* NFS, for one, has no such files, and without /proc one could never be given a name. */
+static struct pp_error *create_nameless(struct output_file *file)
+{
+	PP_AUTO(heap) char *directory = NULL;
+
+	if (asprintf(&directory, "%.*s.", directory_length(file->destination), file->destination) <
+	    0)
+		return pp_out_of_memory();
+	file->fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
+	if (file->fd < 0 || access(path_of_descriptor(file->fd).text, F_OK)) {
+		fd_cleanup(&file->fd);
+		file->is_nameless = false;
+		return create_provisional(file);
+	}
+	fchmod(file->fd, S_IRUSR | S_IWUSR);
+	return NULL;
+}
+
+/* A link cannot replace a file, so a nameless one goes by way of a hidden name. */
+static struct pp_error *link_provisional(struct output_file *file)
+{
+	PP_AUTO(heap) char *path = NULL;
+	struct stat status;
+
+	if (!file->is_nameless)
+		return NULL;
+	if (fstat(file->fd, &status))
+		return cannot_create(file, errno);
+	if (asprintf(&path, "%.*s.pprof-%ju", directory_length(file->destination),
+		     file->destination, (uintmax_t)status.st_ino) < 0)
+		return pp_out_of_memory();
+	if (linkat(AT_FDCWD, path_of_descriptor(file->fd).text, AT_FDCWD, path, AT_SYMLINK_FOLLOW))
+		return cannot_create(file, errno);
+	file->provisional = PP_TAKE(path);
+	file->is_nameless = false;
+	return NULL;
+}
+
 static struct pp_error *cannot_seek(const struct output_file *file)
 {
 	return pp_remedy(pp_fail("cannot record to %s: it is a pipe or a terminal", file->name),
@@ -124,6 +175,7 @@ static struct pp_error *cannot_seek(const struct output_file *file)
 
 static struct pp_error *open_in_place(struct output_file *file, mode_t mode)
 {
+	file->is_nameless = false;
 	if (file->is_directory)
 		return cannot_create(file, ENOTDIR);
 	if (S_ISBLK(mode))
@@ -190,12 +242,18 @@ static struct pp_error *create(struct output_file *file)
 		return pp_remedy(pp_errno(EISDIR, "cannot create %s", file->name),
 				 "it holds something other than a recording; name another with -o");
 	PP_TRY(check_names(file));
-	return create_provisional(file);
+	return file->is_nameless ? create_nameless(file) : create_provisional(file);
 }
 
 struct pp_error *output_file_create(struct output_file *file, const char *name)
 {
 	*file = (struct output_file){ .name = name, .fd = -1 };
+	return create(file);
+}
+
+struct pp_error *output_file_create_nameless(struct output_file *file, const char *name)
+{
+	*file = (struct output_file){ .name = name, .fd = -1, .is_nameless = true };
 	return create(file);
 }
 
@@ -260,6 +318,7 @@ static struct pp_error *keep_previous(struct output_file *file)
 
 struct pp_error *output_file_commit(struct output_file *file)
 {
+	PP_TRY(link_provisional(file));
 	if (!file->provisional)
 		return NULL;
 	if (holds_something(file->destination))
@@ -274,6 +333,7 @@ struct pp_error *output_file_commit(struct output_file *file)
 
 struct pp_error *output_file_replace(struct output_file *file)
 {
+	PP_TRY(link_provisional(file));
 	if (close(fd_take(&file->fd))) /* NFS, for one, tells of a full disk only now */
 		return pp_errno(errno, "cannot write %s", file->name);
 	if (rename(file->provisional, file->destination))

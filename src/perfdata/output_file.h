@@ -12,6 +12,7 @@ struct output_file {
 	const char *name; /* as the user gave it; borrowed */
 	int fd; /* of a directory, that of its `data` */
 	bool is_directory;
+	bool is_nameless; /* so far; then it has no `provisional` */
 	char *destination; /* with links followed; NULL for a device, which is written in place */
 	char *provisional; /* NULL once committed */
 
@@ -23,6 +24,13 @@ struct output_file {
 
 /* Only its owner can read the file. Whether or not this fails, @file needs its fini. */
 PP_MUST_USE struct pp_error *output_file_create(struct output_file *file, const char *name);
+
+/*
+ * The same for a file that is worthless until it is complete. Where the file system allows, it has
+ * no name at all meanwhile, so that not even a kill leaves anything behind.
+ */
+PP_MUST_USE struct pp_error *output_file_create_nameless(struct output_file *file,
+							 const char *name);
 
 /* The same for a directory, which starts with an empty `data`. */
 PP_MUST_USE struct pp_error *output_file_create_directory(struct output_file *file,

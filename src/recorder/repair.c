@@ -232,7 +232,7 @@ struct pp_error *repair_run(const struct repair_plan *plan, const struct host *h
 	PP_TRY(open_input(&repair, plan->input));
 	PP_TRY(copy_events(&repair));
 	PP_TRY(repair_find_formats(plan, host, repair.recording, &repair.events, &repair.found));
-	PP_TRY(output_file_create(&repair.file, plan->output_name));
+	PP_TRY(output_file_create_nameless(&repair.file, plan->output_name));
 	PP_TRY(writer_start(&repair.writer, repair.file.fd, plan->output_name, &repair.events,
 			    repair.found.tracing_data));
 	PP_TRY(copy_records(&repair));
