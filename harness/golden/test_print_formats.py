@@ -26,6 +26,13 @@ FIELDS = "count=5 name=name"
         ('"%s", __print_symbolic(1 / 0, { 1, "one" })', FIELDS),
         ('"%s", __print_hex(REC->name, 99999999)', FIELDS),
         ('"%s", __print_array(REC->name, REC->count << 24, 8)', FIELDS),
+        ('"%s", __print_hex(REC->count / 0, 1)', FIELDS),
+        ('"%s", __print_array(REC->count + 1, 1, 1)', FIELDS),
+        ('"%d", REC->count[0]', "5"),
+        ('"%d", REC->count[999999999]', FIELDS),
+        ('"%d", ((int *)REC->count)[999999999]', FIELDS),
+        ('"%ls", __get_str(name)', FIELDS),
+        *((f'"{first} %*d", 999999999, 1, 1', FIELDS) for first in ("%c", "%f", "%5%", r"\%d")),
     ],
 )
 def test_what_would_crash_gives_the_plain_fields(print_format, expected):

@@ -109,6 +109,12 @@ static bool is_within(const struct guard *guard, const struct tep_print_arg *arg
 	       value <= most;
 }
 
+/* Whatever else stands for an array, the library takes for a field all the same. */
+static bool is_array(const struct tep_print_arg *arg)
+{
+	return arg && (arg->type == TEP_PRINT_FIELD || arg->type == TEP_PRINT_DYNAMIC_ARRAY);
+}
+
 static bool allows_each(const struct guard *guard, const struct tep_print_arg *first);
 
 static bool allows(const struct guard *guard, const struct tep_print_arg *arg)
@@ -122,12 +128,16 @@ static bool allows(const struct guard *guard, const struct tep_print_arg *arg)
 		if (is_operator(arg, "/") || is_operator(arg, "%"))
 			return allows(guard, arg->op.left) &&
 			       is_within(guard, arg->op.right, 1, UINT64_MAX);
+		if (is_operator(arg, "[")) /* the library checks the offset, but as an int */
+			return allows(guard, arg->op.left) &&
+			       is_within(guard, arg->op.right, 0, INT16_MAX);
 		return allows(guard, arg->op.left) && allows(guard, arg->op.right);
 	case TEP_PRINT_HEX:
 	case TEP_PRINT_HEX_STR:
-		return is_within(guard, arg->hex.size, 0, UINT16_MAX);
+		return is_array(arg->hex.field) && is_within(guard, arg->hex.size, 0, UINT16_MAX);
 	case TEP_PRINT_INT_ARRAY:
-		return is_within(guard, arg->int_array.count, 0, UINT16_MAX / sizeof(uint64_t)) &&
+		return is_array(arg->int_array.field) &&
+		       is_within(guard, arg->int_array.count, 0, UINT16_MAX / sizeof(uint64_t)) &&
 		       is_within(guard, arg->int_array.el_size, 1, sizeof(uint64_t));
 	case TEP_PRINT_FLAGS:
 		return allows(guard, arg->flags.field);
@@ -151,16 +161,26 @@ static bool allows_each(const struct guard *guard, const struct tep_print_arg *f
 	return true;
 }
 
-static bool allows_widths(const struct guard *guard)
+/*
+ * Whether a conversion beyond the plainest takes an argument differs between the library's
+ * releases. After one, it is not known which argument a '*' stands for.
+ */
+static bool allows_conversions(const struct guard *guard)
 {
+	const char *format = guard->event->print_fmt.format;
 	const struct tep_print_arg *arg = guard->event->print_fmt.args;
 
-	for (const char *at = guard->event->print_fmt.format; at && (at = strchr(at, '%'));) {
+	if (format && strstr(format, "\\%"))
+		arg = NULL;
+	for (const char *at = format; at && (at = strchr(at, '%'));) {
+		bool is_long = false;
+
 		if (*++at == '%') {
 			at++;
 			continue;
 		}
 		for (; *at && strchr("#+- .*hlLzZ0123456789", *at); at++) {
+			is_long |= strchr("lLzZ", *at) != NULL;
 			if (*at >= '1' && *at <= '9' && strtoull(at, NULL, 10) > UINT16_MAX)
 				return false;
 			if (*at != '*')
@@ -169,7 +189,9 @@ static bool allows_widths(const struct guard *guard)
 				return false;
 			arg = arg->next;
 		}
-		arg = arg ? arg->next : NULL;
+		if (is_long && *at == 's') /* printf() would look for a wide string's end */
+			return false;
+		arg = arg && *at && strchr("diouxXps", *at) ? arg->next : NULL;
 	}
 	return true;
 }
@@ -178,5 +200,7 @@ bool trace_guard_allows(struct tep_event *event, const void *payload)
 {
 	const struct guard guard = { event, payload };
 
-	return allows_each(&guard, event->print_fmt.args) && allows_widths(&guard);
+	/* That of trace_printk() has its real format elsewhere, and no recorder can open it. */
+	return !(event->flags & TEP_EVENT_FL_ISBPRINT) &&
+	       allows_each(&guard, event->print_fmt.args) && allows_conversions(&guard);
 }
