@@ -13,6 +13,7 @@ from dataclasses import dataclass
 
 import pytest
 from cases import CASES, FIXTURES
+from fuzz.pipes import Pipe
 from programs import BUILD, ENVIRONMENT, PPROF, SECONDS, need, run, seeded_part
 
 INJECTED = BUILD / "injected" / "pprof"
@@ -27,7 +28,7 @@ CAUSES = {
     "task": rb"Resource temporarily unavailable",
 }
 # Beyond pprof's reach: libdw ends the process, and the others leak, crash or give another errno.
-LIBRARY_FAULTS = r"/libdw[.-]|\((setlocale|regcomp|elf_newscn|\w*pthread_\w+)\+"
+LIBRARY_FAULTS = r"/lib(dw|traceevent)[.-]|\((setlocale|regcomp|elf_newscn|\w*pthread_\w+)\+"
 OLD_TEXT = b"what was here before"
 UNTOUCHED = ({"out": OLD_TEXT}, {"out.old": OLD_TEXT})
 
@@ -36,14 +37,15 @@ UNTOUCHED = ({"out": OLD_TEXT}, {"out.old": OLD_TEXT})
 class Command:
     name: str
     line: str
-    stdin: str | None = None
+    stdin: bytes = b""
     # What it measures differs from run to run.
     is_live: bool = False
 
 
 def golden(name):
     case = next(case for case in CASES if case.name == name)
-    stdin = f"recordings/{case.recording}.data" if case.through_stdin else None
+    recording = FIXTURES / "recordings" / f"{case.recording}.data"
+    stdin = recording.read_bytes() if case.through_stdin else b""
     return Command(name, shlex.join(case.arguments), stdin)
 
 
@@ -68,6 +70,7 @@ COMMANDS = [
     reading("flamegraph", "flamegraph --symfs symfs -o out"),
     reading("archive", "archive --symfs symfs -o out"),
     reading("repair", "repair -o out"),
+    Command("script-tracepoint", "script -i -", Pipe("<").tracepoint()),
     Command("list", "list sw"),
     Command("doctor", "doctor", is_live=True),
     Command("version", "version"),
@@ -105,7 +108,7 @@ def attempt(command, folder, call=""):
         [INJECTED, *shlex.split(command.line)],
         cwd=work,
         env=ENVIRONMENT | settings,
-        input=(work / command.stdin).read_bytes() if command.stdin else b"",
+        input=command.stdin,
         capture_output=True,
         timeout=SECONDS,
     )
@@ -176,3 +179,34 @@ def test_running_out(command, tmp_path):
     assert failed_calls
     if problems:
         pytest.fail("\n".join(problems), pytrace=False)
+
+
+@pytest.mark.parametrize(
+    "command, path",
+    [
+        (reading("report", "report"), "stdout"),
+        (reading("export", "export --format folded"), "stdout"),
+        (reading("flamegraph", "flamegraph -o out"), ".pprof-"),
+        (reading("repair", "repair -o out"), ".pprof-"),
+        (live("record", f"record {EVENT} -o out"), "/out"),
+        (live("record-pipe", f"record {EVENT} -o -"), "stdout"),
+        (live("record-threads", f"record {EVENT} --threads -o folder"), "/data.0"),
+        (live("stat", "stat -e page-faults:u -o counts"), "/counts"),
+    ],
+    ids=lambda value: getattr(value, "name", value),
+)
+def test_a_full_disk_that_shows_only_on_closing_is_noticed(command, path, tmp_path):
+    need("ptrace")
+    if command.is_live:
+        need("sampling")
+    (tmp_path / "recordings").symlink_to(FIXTURES / "recordings")
+    with (tmp_path / "stdout").open("wb") as output:
+        done = subprocess.run(
+            [INJECTED, *shlex.split(command.line)],
+            cwd=tmp_path,
+            env=ENVIRONMENT | {"INJECT": f"close {path}", "INJECT_LOG": "log"},
+            stdout=output,
+            stderr=subprocess.PIPE,
+            timeout=SECONDS,
+        )
+    assert done.returncode == ERROR and re.search(CAUSES["disk"], done.stderr), done.stderr

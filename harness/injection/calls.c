@@ -59,6 +59,7 @@ WRAP(fcntl64, int, (int fd, int command, long argument), (fd, command, argument)
 WRAP(eventfd, int, (unsigned value, int flags), (value, flags), runs_out(DESCRIPTOR), -1)
 WRAP(signalfd, int, (int fd, const sigset_t *set, int flags), (fd, set, flags), runs_out(DESCRIPTOR), -1)
 WRAP(timerfd_create, int, (int clock, int flags), (clock, flags), runs_out(DESCRIPTOR), -1)
+WRAP(pipe2, int, (int *ends, int flags), (ends, flags), runs_out(DESCRIPTOR), -1)
 WRAP(socketpair, int, (int domain, int type, int protocol, int *pair),
      (domain, type, protocol, pair), runs_out(DESCRIPTOR), -1)
 WRAP(syscall, long, (long number, long a, long b, long c, long d, long e), (number, a, b, c, d, e),
@@ -77,6 +78,19 @@ WRAP(fork, pid_t, (void), (), runs_out(TASK), -1)
 WRAP(pthread_create, int, (pthread_t *thread, const pthread_attr_t *attr, void *(*run)(void *), void *context),
      (thread, attr, run, context), runs_out(TASK), EAGAIN)
 /* clang-format on */
+
+int __real_close(int fd);
+int __wrap_close(int fd);
+
+int __wrap_close(int fd)
+{
+	bool fails = is_full_on_closing(fd);
+	int result = __real_close(fd);
+
+	if (fails)
+		errno = ENOSPC;
+	return fails ? -1 : result;
+}
 
 int __real_vasprintf(char **text, const char *format, va_list arguments);
 int __wrap_vasprintf(char **text, const char *format, va_list arguments);

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { SITE_FRAMES = 8, LOGGED_FRAMES = 24, WATCHED_DESCRIPTORS = 256 };
@@ -26,6 +27,7 @@ static struct {
 	pid_t process; /* zero outside main(); a forked workload is left alone */
 	int log;
 	unsigned long site, turn;
+	const char *full_path;
 	atomic_ulong turns_taken;
 	bool was_open[WATCHED_DESCRIPTORS];
 } plan;
@@ -78,14 +80,30 @@ bool runs_out(enum resource resource)
 	return fails;
 }
 
+static bool find_path(int fd, char path[PATH_MAX])
+{
+	char link[32];
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	memset(path, 0, PATH_MAX);
+	return readlink(link, path, PATH_MAX - 1) > 0;
+}
+
+bool is_full_on_closing(int fd)
+{
+	char path[PATH_MAX];
+
+	return plan.full_path && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY &&
+	       find_path(fd, path) && strstr(path, plan.full_path);
+}
+
 static void list_descriptors_left_open(void)
 {
 	plan.process = 0;
 	for (int fd = 0; fd < WATCHED_DESCRIPTORS; fd++) {
-		char link[32], path[PATH_MAX] = "";
+		char path[PATH_MAX];
 
-		snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
-		if (!plan.was_open[fd] && readlink(link, path, sizeof(path) - 1) > 0)
+		if (!plan.was_open[fd] && find_path(fd, path))
 			dprintf(plan.log, "left open: %s\n", path);
 	}
 }
@@ -98,7 +116,9 @@ __attribute__((constructor)) static void read_plan(void)
 	if (!log)
 		return;
 	plan.log = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0644);
-	if (call) {
+	if (call && !strncmp(call, "close ", strlen("close "))) {
+		plan.full_path = call + strlen("close ");
+	} else if (call) {
 		plan.site = strtoul(call, &call, 10);
 		plan.turn = strtoul(call, NULL, 10);
 	}

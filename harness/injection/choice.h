@@ -4,6 +4,8 @@
  *
  *     INJECT_LOG=FILE        gets a line "KIND SITE" for each call that could have failed
  *     INJECT="SITE TURN"     fails that call; the log then gets only "failed" and its stack
+ *     INJECT="close NAME"    closing a file whose path has NAME in it tells of a full disk, as on
+ * NFS
  *
  * The log also gets a line "left open: PATH" for each descriptor that outlives main().
  */
@@ -16,5 +18,7 @@ enum resource { MEMORY, DESCRIPTOR, DISK, TASK };
 
 /* If so, errno says that @resource has run out. Any thread may ask. */
 bool runs_out(enum resource resource);
+
+bool is_full_on_closing(int fd);
 
 #endif

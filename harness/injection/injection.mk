@@ -2,7 +2,7 @@
 
 INJECTED := $(BUILD)/injected/pprof
 INJECTION_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard harness/injection/*.c))
-WRAPPED := asprintf vasprintf $(shell sed -n 's/^WRAP.\([a-z0-9_]*\),.*/\1/p' harness/injection/calls.c)
+WRAPPED := close asprintf vasprintf $(shell sed -n 's/^WRAP.\([a-z0-9_]*\),.*/\1/p' harness/injection/calls.c)
 
 # The guests of the matrix run no Python, which drives it.
 check: $(INJECTED)

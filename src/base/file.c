@@ -20,6 +20,14 @@ int fd_write_all(int fd, const void *bytes, size_t size)
 	return 0;
 }
 
+/* Any copy of the descriptor will do. Unlike fsync(), this does not wait for a local disk. */
+int fd_confirm_writes(int fd)
+{
+	int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+
+	return copy >= 0 && close(copy) ? errno : 0;
+}
+
 struct pp_error *file_read(const char *path, char **contents, size_t *size)
 {
 	PP_AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -116,3 +116,10 @@ void out_hex(struct out *out, uint64_t value, unsigned width, char fill)
 
 	out_digits(out, value, 16, (bits + 3) / 4, width, fill);
 }
+
+struct pp_error *out_confirm(struct out *out)
+{
+	PP_TRY(out_flush(out));
+	out->errnum = fd_confirm_writes(out->fd);
+	return out_flush(out);
+}

@@ -28,6 +28,9 @@ static inline struct out out_to_fd(int fd, const char *name)
 /* Writes what is buffered, if there is a descriptor, and reports the first failure. */
 PP_MUST_USE struct pp_error *out_flush(struct out *out);
 
+/* For a descriptor: flushes, and then asks as fd_confirm_writes() does. */
+PP_MUST_USE struct pp_error *out_confirm(struct out *out);
+
 /* Ends text in memory with a NUL and hands it over, to be freed. @out is empty afterwards. */
 PP_MUST_USE struct pp_error *out_take_string(struct out *out, char **text);
 

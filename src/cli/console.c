@@ -152,7 +152,7 @@ static _Noreturn void die_by(int signal_number)
 void console_exit(struct console *console, struct pp_error *error)
 {
 	error = pp_first_error(unless_unread(console, error),
-			       unless_unread(console, out_flush(&console->output)));
+			       unless_unread(console, out_confirm(&console->output)));
 	out_fini(&console->output);
 	pager_finish(&console->pager, &console->notifier);
 	flush_messages(console);

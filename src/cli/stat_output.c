@@ -70,7 +70,7 @@ static struct pp_error *print_counts(void *context, const struct counts *counts)
 	else
 		stat_print_text(&output->out, &output->view, counts);
 	output->view.results_printed++;
-	return out_flush(&output->out);
+	return out_confirm(&output->out);
 }
 
 static struct pp_error *open_file(struct stat_output *output)

@@ -14,6 +14,13 @@ struct pp_error *write_failure(const char *name, int errnum)
 	return pp_remedy(error, "make room for it, or name another file with -o");
 }
 
+struct pp_error *write_confirm(int fd, const char *name)
+{
+	int errnum = fd_confirm_writes(fd);
+
+	return errnum ? write_failure(name, errnum) : NULL;
+}
+
 static struct pp_error *write_at(const struct writer *writer, uint64_t offset, const void *bytes,
 				 size_t size)
 {
@@ -208,7 +215,8 @@ struct pp_error *writer_finish(struct writer *writer, const struct features *fea
 
 	struct pp_error *error = write_features(writer, features, features->present);
 
-	return error ? undo(writer, writer->header.data.size, error) : NULL;
+	return error ? undo(writer, writer->header.data.size, error)
+		     : write_confirm(writer->fd, writer->name);
 }
 
 void finished_round_encode(struct out *out)

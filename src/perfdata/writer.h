@@ -47,6 +47,9 @@ PP_MUST_USE struct pp_error *writer_finish(struct writer *writer, const struct f
 /* With the remedy for a full disk or a limit on the size of files. */
 PP_ALWAYS_FAILS struct pp_error *write_failure(const char *name, int errnum);
 
+/* fd_confirm_writes(), with that error. */
+PP_MUST_USE struct pp_error *write_confirm(int fd, const char *name);
+
 /* Appends records that name @events, for a recording that has no FEATURE_EVENT_DESC. */
 void event_names_encode(struct out *out, const struct event_table *events);
 
