@@ -1,6 +1,7 @@
 """What every command makes of a recording that is damaged, is cut short, or changes under it."""
 
 import os
+import shlex
 import shutil
 import struct
 import subprocess
@@ -9,6 +10,7 @@ import sys
 import pytest
 from binaries import SAMPLE, functions, leaves, recording
 from cases import FIXTURES
+from fuzz.pipes import FEATURE, IP_TID_TIME, PERIOD, SOFTWARE, Pipe
 from programs import ENVIRONMENT, PPROF, SECONDS, need
 
 RECORDINGS = FIXTURES / "recordings"
@@ -21,6 +23,8 @@ VIEWS = [
     *(f"export --format {name}" for name in ("folded", "pprof", "speedscope", "firefox")),
 ]
 FAULTING = [sys.executable, "-c", "bytearray(1 << 20)"]
+CPUS = sorted(os.sched_getaffinity(0))
+ROUND = None  # among the times of samples
 
 
 def pprof(words, *more):
@@ -133,6 +137,87 @@ def test_our_own_pipe_is_known_to_be_cut_between_two_records(tmp_path):
     assert all(at % 8 == 0 for at in sample_offsets(data))  # or perf 7 refuses the pipe
     status, errors = gate(whole, half)
     assert status == 3 and "its recorder did not finish" in errors
+
+
+def number_of(path):
+    return int(path.suffix[1:])
+
+
+def without_its_end(path):
+    """Cuts a data.N before its last sample."""
+    os.truncate(path, sample_offsets(bytes(8) + b"\x10" + bytes(7) + path.read_bytes())[-1] - 16)
+
+
+@pytest.fixture
+def own_directory(tmp_path):
+    """The command runs on the first CPU and then on the last, which so has the last sample."""
+    need("sampling")
+    runs = (shlex.join(["taskset", "-c", str(cpu), *FAULTING]) for cpu in CPUS[:1] + CPUS[-1:])
+    path = tmp_path / "whole"
+    done = pprof(f"record -q -e page-faults:u -c 20 --threads -o {path} sh -c", ";".join(runs))
+    assert done.returncode == 0 and gate(path, path)[0] == 0
+    return path
+
+
+def test_our_own_directory_knows_how_long_its_files_are(own_directory, tmp_path):
+    part = shutil.copytree(own_directory, tmp_path / "part")
+    earliest = min((path for path in part.glob("data.*") if path.stat().st_size), key=number_of)
+    without_its_end(earliest)
+    status, errors = gate(own_directory, part)
+    assert status == 3 and f"{earliest} is cut short at byte {earliest.stat().st_size}" in errors
+
+
+def test_our_own_directory_knows_how_many_files_it_has(own_directory, tmp_path):
+    part = shutil.copytree(own_directory, tmp_path / "part")
+    last = max(part.glob("data.*"), key=number_of)
+    last.unlink()
+    status, errors = gate(own_directory, part)
+    assert status == 3 and f"lacks {last.name}" in errors
+
+
+def test_a_repaired_directory_speaks_of_no_other_files(own_directory, tmp_path):
+    assert pprof("repair -i", own_directory, "-o", tmp_path / "a").returncode == 0
+    assert struct.unpack_from("Q", (tmp_path / "a").read_bytes(), 88) == (1 << 160 - 128,)
+
+
+@pytest.mark.parametrize("spoil", [without_its_end, os.unlink])
+def test_perfs_directory_is_cut_if_it_lacks_its_last_sample(spoil, tmp_path):
+    part = shutil.copytree(RECORDINGS / "directory.data", tmp_path / "part")
+    spoil(part / "data.1")
+    status, errors = gate(RECORDINGS / "directory.data", part)
+    assert status == 3 and "none has the last sample" in errors
+
+
+def test_the_gate_refuses_the_header_of_a_directory_alone():
+    status, errors = gate(RECORDINGS / "directory.data", RECORDINGS / "directory.data" / "data")
+    assert status == 3 and "name the directory" in errors and "cannot judge" in errors
+
+
+@pytest.mark.parametrize("name", ["data", "data.1"])
+def test_a_fifo_in_a_directory_is_not_waited_for(name, tmp_path):
+    part = shutil.copytree(RECORDINGS / "directory.data", tmp_path / "part")
+    (part / name).unlink()
+    os.mkfifo(part / name)
+    done = pprof("report -i", part)
+    assert done.returncode == 3 and f"{name} is not a plain file".encode() in done.stderr
+
+
+@pytest.mark.parametrize(
+    "times, is_cut",
+    [
+        ([1, ROUND, 2], True),
+        ([1, ROUND, 2, ROUND], False),
+        ([1, ROUND, 2**64 - 2**32], False),  # --off-cpu
+        ([ROUND, ROUND, 1, 2], False),  # perf inject
+    ],
+)
+def test_perfs_pipe_is_cut_if_its_last_round_is_open(times, is_cut, tmp_path):
+    pipe = Pipe("<")
+    version = pipe.record(FEATURE, pipe.words(5) + pipe.sized("I", b"6.1\0"))
+    records = (pipe.plain_sample(time) if time else pipe.record(68, b"") for time in times)
+    data = pipe.start(SOFTWARE, IP_TID_TIME | PERIOD) + version + b"".join(records)
+    done = pprof("script -F time -i", saved(tmp_path / "a", data))
+    assert done.returncode == 0 and (b"is cut short" in done.stderr) == is_cut
 
 
 SAMPLES = 100_000

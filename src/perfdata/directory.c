@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 
@@ -27,6 +28,14 @@ static struct pp_error *add_path(struct directory_files *files, const char *dire
 	if (asprintf(&path, "%s%s%s", directory, ends_with(directory, "/") ? "" : "/", name) < 0)
 		return pp_out_of_memory();
 	files->paths.items[files->paths.count++] = path;
+
+	struct stat status;
+
+	/* An archive can bring a FIFO, which would never open, or a link to a device. */
+	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		return pp_remedy(
+			pp_fail("%s is not a plain file, as those of a recording are", path),
+			"remove it, or copy the recording again");
 	return NULL;
 }
 
@@ -50,12 +59,12 @@ struct pp_error *directory_files_list(struct directory_files *files, const char 
 			 "name the recording itself with -i");
 }
 
-bool directory_files_find_gap(const struct directory_files *files, size_t *number)
+bool directory_files_find_gap(const struct directory_files *files, size_t written, size_t *number)
 {
 	for (*number = 0; *number + 1 < files->paths.count; ++*number)
 		if (strtoull(strrchr(files->paths.items[*number + 1], '.') + 1, NULL, 10) > *number)
 			return true;
-	return false;
+	return *number < written;
 }
 
 void directory_files_fini(struct directory_files *files)

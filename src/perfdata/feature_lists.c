@@ -241,6 +241,24 @@ void section_write_groups(const struct section_writer *writer)
 	}
 }
 
+void section_read_part_sizes(struct section_reader *reader)
+{
+	section_each(reader, left) {
+		uint64_t size = cursor_u64(&reader->bytes);
+
+		PUSH_IF_SOUND(reader, &reader->features->part_sizes, size);
+	}
+	if (!is_sound(reader))
+		reader->features->part_sizes.count = 0;
+}
+
+void section_write_part_sizes(const struct section_writer *writer)
+{
+	out_u32(writer->out, writer->features->part_sizes.count);
+	vec_each(&writer->features->part_sizes, size)
+		out_u64(writer->out, *size);
+}
+
 void section_read_cpu_capabilities(struct section_reader *reader)
 {
 	section_each(reader, left) {

@@ -62,6 +62,7 @@ static const struct section_format formats[FEATURE_OWN_END] = {
 	LIST(HYBRID_TOPOLOGY, section_read_hybrid_pmus, NULL),
 	LIST(PMU_CAPS, section_read_pmu_capabilities, NULL),
 	LIST(STORED_NAMES, section_read_stored_names, section_write_stored_names),
+	LIST(PART_SIZES, section_read_part_sizes, section_write_part_sizes),
 };
 
 const char *feature_name(unsigned feature)
@@ -170,6 +171,7 @@ void features_fini(struct features *features)
 	vec_fini(&features->pmus);
 	vec_fini(&features->groups);
 	vec_fini(&features->aux_index);
+	vec_fini(&features->part_sizes);
 	vec_fini(&features->pmu_capabilities);
 	vec_fini(&features->hybrid_pmus);
 	arena_fini(&features->storage);

@@ -53,6 +53,7 @@ struct features {
 	uint64_t first_sample_time, last_sample_time;
 	uint64_t clock_resolution_ns;
 	uint64_t directory_version;
+	VEC(uint64_t) part_sizes; /* of data.0 and on */
 	struct {
 		uint32_t version, type, level, ratio, ring_size;
 	} compression;

@@ -1,8 +1,8 @@
 #include "perfdata/recording.h"
 
-#include "base/text.h"
 #include "perfdata/container.h"
 #include "perfdata/directory.h"
+#include "perfdata/ending.h"
 
 enum {
 	/* How many records one file of a directory gives before another has its turn. */
@@ -26,7 +26,7 @@ struct part {
 struct recording {
 	struct part *current;
 	uint64_t turn_left; /* 0 while the preamble is replayed */
-	uint64_t horizon;
+	uint64_t horizon, newest_sample;
 	struct description description;
 	struct part *parts; /* the first has the header */
 	size_t part_count;
@@ -93,9 +93,9 @@ static struct pp_error *open_parts(struct recording *recording, char *const *pat
 static void warn_if_file_is_missing(struct recording *recording,
 				    const struct directory_files *files)
 {
-	size_t number;
+	size_t number, written = recording->description.features.part_sizes.count;
 
-	if (!directory_files_find_gap(files, &number))
+	if (!directory_files_find_gap(files, written, &number))
 		return;
 	notify(recording->cut_warning.notifier, NOTICE_WARNING,
 	       "%s lacks data.%zu: the records of its other files are used", recording->path,
@@ -119,12 +119,16 @@ static struct pp_error *open_path(struct recording *recording)
 		PP_TRY(directory_files_list(&files, recording->path));
 		PP_TRY(open_parts(recording, files.paths.items, files.paths.count));
 		warn_if_file_is_missing(recording, &files);
+		for (size_t i = 1; i < recording->part_count; i++)
+			warn_if_part_is_cut(&recording->parts[i].stream, i - 1, features);
 	}
-	if (features->directory_version && recording->part_count == 1)
+	if (features->directory_version && recording->part_count == 1) {
 		notify(recording->cut_warning.notifier, NOTICE_WARNING,
 		       "the samples of %s are in data.N files beside it; name the directory that "
 		       "holds them all",
 		       recording->parts[0].stream.source.name);
+		recording->cut_warning.was_given = true;
+	}
 	return NULL;
 }
 
@@ -138,18 +142,6 @@ static void warn_if_unfinished(struct recording *recording)
 	    recording->preamble.items[0].type == PERF_RECORD_EVENT_UPDATE &&
 	    !features_has(&description->features, FEATURE_EVENT_DESC))
 		warn_of_cut(&recording->cut_warning, &stream->source, stream->limit,
-			    "its recorder did not finish; the records up to there are used");
-}
-
-/* pprof ends a pipe with the times of its samples. perf's pipes do not mark their end. */
-static void warn_if_pipe_is_unfinished(struct recording *recording)
-{
-	const struct features *features = &recording->description.features;
-	const struct stream *stream = &recording->parts[0].stream;
-
-	if (recording->description.is_pipe && starts_with(features->version ?: "", "pprof ") &&
-	    !features_has(features, FEATURE_SAMPLE_TIME))
-		warn_of_cut(&recording->cut_warning, &stream->source, stream->position,
 			    "its recorder did not finish; the records up to there are used");
 }
 
@@ -319,8 +311,10 @@ static struct pp_error *next_of_any_kind(struct recording *recording, struct rec
 		PP_TRY(read_record(recording, record));
 		recording->turn_left = record->bytes ? recording->turn_left - 1 : 0;
 	}
-	if (!record->bytes)
-		warn_if_pipe_is_unfinished(recording);
+	if (!record->bytes) /* which has ended a round too, so the horizon is that of the last
+			       marker */
+		warn_if_end_is_missing(&recording->parts[0].stream, &recording->description,
+				       recording->newest_sample, recording->parts[0].horizon);
 	return NULL;
 }
 
@@ -338,5 +332,7 @@ struct pp_error *recording_next(struct recording *recording, struct record *reco
 	}
 	event_table_route(&recording->description.events, record);
 	recording->current->newest = MAX_OF(recording->current->newest, record->time);
+	if (record->type == PERF_RECORD_SAMPLE)
+		recording->newest_sample = MAX_OF(recording->newest_sample, record->time);
 	return NULL;
 }

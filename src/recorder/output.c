@@ -66,7 +66,8 @@ static struct pp_error *end_pipe(struct output *output)
 
 	PP_TRY(pipe_end_encode(&end, &output->features));
 	output->pipe_overhead += end.size;
-	return write_to_pipe(output, end.bytes, end.size);
+	PP_TRY(write_to_pipe(output, end.bytes, end.size));
+	return write_confirm(output->options->pipe_fd, output->options->name);
 }
 
 static struct pp_error *start_file(struct output *output)
@@ -87,6 +88,7 @@ static void describe_form(struct features *features, const struct sink_options *
 		feature_set_add(&features->present, FEATURE_AUXTRACE);
 	if (options->lanes) {
 		feature_set_add(&features->present, FEATURE_DIR_FORMAT);
+		feature_set_add(&features->present, FEATURE_PART_SIZES);
 		features->directory_version = 1;
 	}
 	if (options->compression_level) {
@@ -232,6 +234,19 @@ static void sum_up_parts(struct output *output)
 	features->compression.ratio = size ? (unpacked_size + size / 2) / size : 0;
 }
 
+/* The last of a directory's files to be finished tells how long the others are. */
+static struct pp_error *finish_lanes(struct output *output)
+{
+	output->features.part_sizes.count = 0;
+	for (unsigned lane = 0; lane < output->options->lanes; lane++) {
+		const struct output_part *part = &output->parts.items[1 + lane];
+
+		PP_TRY(write_confirm(part->fd, output->options->name));
+		PP_TRY(vec_push(&output->features.part_sizes, part->size));
+	}
+	return NULL;
+}
+
 struct pp_error *output_finish(struct output *output, bool stamps, char **stamped)
 {
 	struct timespec now;
@@ -239,6 +254,7 @@ struct pp_error *output_finish(struct output *output, bool stamps, char **stampe
 	sum_up_parts(output);
 	if (output->options->is_pipe)
 		return end_pipe(output);
+	PP_TRY(finish_lanes(output));
 	PP_TRY(writer_finish(&output->writer, &output->features));
 	if (!stamps || !output->file.destination)
 		return NULL;

@@ -170,7 +170,8 @@ static struct pp_error *choose_features(const struct repair *repair, const struc
 
 	for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
 		if (!features_has(stored, feature) || feature == FEATURE_COMPRESSED ||
-		    feature == FEATURE_DIR_FORMAT || feature == FEATURE_AUXTRACE)
+		    feature == FEATURE_DIR_FORMAT || feature == FEATURE_PART_SIZES ||
+		    feature == FEATURE_AUXTRACE)
 			continue;
 		if (feature_is_encoded(feature))
 			feature_set_add(chosen, feature);

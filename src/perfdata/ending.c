@@ -1,0 +1,46 @@
+#include "perfdata/ending.h"
+
+#include "base/text.h"
+
+void warn_if_part_is_cut(const struct stream *part, size_t number, const struct features *features)
+{
+	uint64_t size = part->source.status.st_size;
+
+	if (number < features->part_sizes.count && size < features->part_sizes.items[number])
+		warn_of_cut(part->cut_warning, &part->source, size,
+			    "the records up to there are used");
+}
+
+/*
+ * pprof ends a pipe with the times of its samples. perf marks no end, but closes every round. After
+ * the last come no samples but the sums of --off-cpu, which are dated at the end of time.
+ * `perf inject` may put all its markers before the samples, and is then not judged.
+ */
+static bool pipe_is_unfinished(const struct features *features, uint64_t newest,
+			       uint64_t newest_in_rounds)
+{
+	if (!features->version)
+		return false;
+	if (starts_with(features->version, "pprof "))
+		return !features_has(features, FEATURE_SAMPLE_TIME);
+	return newest_in_rounds && newest > newest_in_rounds && newest <= INT64_MAX;
+}
+
+void warn_if_end_is_missing(const struct stream *first, const struct description *description,
+			    uint64_t newest, uint64_t newest_in_rounds)
+{
+	const struct features *features = &description->features;
+	struct cut_warning *warning = first->cut_warning;
+
+	if (description->is_pipe && pipe_is_unfinished(features, newest, newest_in_rounds))
+		warn_of_cut(warning, &first->source, first->position,
+			    "its recorder did not finish; the records up to there are used");
+	if (features->directory_version && newest < features->last_sample_time &&
+	    !warning->was_given) {
+		notify(warning->notifier, NOTICE_WARNING,
+		       "a data.N beside %s is cut short or missing, as none has the last sample: "
+		       "the other records are used",
+		       first->source.name);
+		warning->was_given = true;
+	}
+}

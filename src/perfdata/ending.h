@@ -1,0 +1,14 @@
+/* A pipe and a data.N have no size in a header. These find a cut between two of their records. */
+#pragma once
+
+#include "perfdata/description.h"
+
+/* As soon as it is open. @part is data.@number. */
+void warn_if_part_is_cut(const struct stream *part, size_t number, const struct features *features);
+
+/*
+ * After the last record. @first has the header, @newest is the time of the latest sample, and
+ * @newest_in_rounds that of the latest record before the last FINISHED_ROUND.
+ */
+void warn_if_end_is_missing(const struct stream *first, const struct description *description,
+			    uint64_t newest, uint64_t newest_in_rounds);
