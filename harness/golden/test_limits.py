@@ -5,6 +5,8 @@ import os
 import resource
 import struct
 import subprocess
+from contextlib import suppress
+from functools import partial
 
 import pytest
 from binaries import HEADER_ATTR, MMAP, SAMPLE, record, recording
@@ -17,13 +19,14 @@ ATTR = struct.pack("IIQQQ", 1, 64, 0, 1, 0x3).ljust(64, b"\0")  # samples have a
 PIPE = b"PERFILE2" + struct.pack("Q", 16) + record(HEADER_ATTR, ATTR)
 
 
-def capped(words, path, mebibytes):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-        if not os.environ.get("SANITIZED"):  # ASan reserves terabytes
-            resource.setrlimit(resource.RLIMIT_DATA, (mebibytes * MIB, mebibytes * MIB))
+def set_caps(mebibytes):
+    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+    if not os.environ.get("SANITIZED"):  # ASan reserves terabytes
+        resource.setrlimit(resource.RLIMIT_DATA, (mebibytes * MIB, mebibytes * MIB))
 
-    command = [*PPROF, *words.split(), "-i", str(path)]
+
+def capped(words, path, mebibytes):
+    command, cap = [*PPROF, *words.split(), "-i", str(path)], partial(set_caps, mebibytes)
     return subprocess.run(
         command, env=ENVIRONMENT, preexec_fn=cap, capture_output=True, timeout=2 * SECONDS
     )
@@ -102,6 +105,34 @@ def test_mappings_in_any_order_are_within_the_cap(stride, tmp_path):
     (tmp_path / "perf.data").write_bytes(PIPE + mappings(pages) + sample)
     done = capped("report -q -s dso", tmp_path / "perf.data", 400)
     assert (done.returncode, done.stdout.split()) == (0, [b"100.00%", b"a"]), done.stderr
+
+
+def timed_pipe(count, payload_size):
+    """Samples in order, and then one from before them all."""
+    fields = 0x407  # ip, tid, time, raw
+    yield PIPE[:16] + record(HEADER_ATTR, ATTR[:24] + struct.pack("Q", fields) + ATTR[32:])
+    sample = struct.Struct(f"IHHQIIQI{payload_size}x")
+    for time in [*range(1 << 40, (1 << 40) + count), 1]:
+        yield sample.pack(SAMPLE, 2, sample.size, 0, 1, 1, time, payload_size)
+
+
+if os.environ.get("FULL"):
+
+    @pytest.mark.parametrize(
+        "count, payload_size, is_past",
+        [(31 << 10, 32732, False), (80 << 10, 32732, True), (5 << 20, 4, True)],
+        ids=["just within", "2.5 GiB", "five million"],
+    )
+    def test_a_recording_without_rounds_is_ordered_within_a_window(count, payload_size, is_past):
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        command, cap = [*PPROF, "report", "-s", "dso", "-i", "-"], partial(set_caps, 1200)
+        with subprocess.Popen(command, env=ENVIRONMENT, preexec_fn=cap, **pipes) as process:
+            with suppress(BrokenPipeError):
+                process.stdin.writelines(timed_pipe(count, payload_size))
+            output, errors = process.communicate(timeout=2 * SECONDS)
+        assert process.returncode == 0, errors
+        assert f"Samples: {count + 1} ".encode() in output
+        assert (b"Late" in output + errors) == is_past
 
 
 @pytest.mark.parametrize(

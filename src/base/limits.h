@@ -17,7 +17,7 @@ enum {
 
 	/* A recording that marks no rounds has no horizon, and is ordered within a window. */
 	MOST_WAITING_RECORDS = 4 << 20,
-	MOST_ROUND_BYTES_READ = 1 << 30,
+	MOST_WAITING_RECORD_BYTES = 1 << 30,
 
 	MOST_THREADS = 1 << 22, /* the kernel has no more ids */
 	MOST_PROCESS_MAPPINGS = 1 << 20,

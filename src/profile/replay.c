@@ -153,6 +153,17 @@ static void show_progress(const struct replay *replay)
 			   ((double)replay->input + share) / (double)replay->inputs->paths.count);
 }
 
+/* What still waits from earlier rounds counts too. */
+static bool window_is_full(struct replay *replay)
+{
+	const struct order *order = &replay->timeline.order;
+
+	if (unlikely(replay->window_bytes >= MOST_WAITING_RECORD_BYTES))
+		replay->window_bytes = order_waiting_bytes(order);
+	return order_waiting(order) >= MOST_WAITING_RECORDS ||
+	       replay->window_bytes >= MOST_WAITING_RECORD_BYTES;
+}
+
 /* Reads on until some records can be released. */
 static struct pp_error *read_round(struct replay *replay)
 {
@@ -160,10 +171,11 @@ static struct pp_error *read_round(struct replay *replay)
 	uint64_t *gaps = replay->timeline.gaps.counts;
 	uint64_t horizon = recording_horizon(replay->recording);
 
-	for (size_t bytes = 0; recording_horizon(replay->recording) == horizon;) {
+	order_drop_taken(order);
+	while (recording_horizon(replay->recording) == horizon) {
 		struct record record;
 
-		if (order_waiting(order) >= MOST_WAITING_RECORDS || bytes >= MOST_ROUND_BYTES_READ)
+		if (window_is_full(replay))
 			return order_release(order, horizon, order_waiting(order) / 2);
 
 		struct pp_error *damage = recording_next(replay->recording, &record);
@@ -175,7 +187,7 @@ static struct pp_error *read_round(struct replay *replay)
 			replay->is_read = true;
 			return order_release(order, horizon, 0);
 		}
-		bytes += record.size;
+		replay->window_bytes += record.size;
 		if (likely(record_is_kernel_type(record.type)))
 			PP_TRY(order_add(order, &record));
 		else if (record.type == PERF_RECORD_AUXTRACE)

@@ -19,6 +19,7 @@ struct replay {
 	struct filter *filter; /* or NULL */
 	bool judges_samples;
 	size_t build_ids_known;
+	size_t window_bytes; /* no less than the size of the records that wait */
 	bool is_read; /* to its end, or to the damage */
 	struct pp_error *damage; /* the first: see replay_outcome() */
 };

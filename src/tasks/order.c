@@ -72,6 +72,15 @@ struct pp_error *order_release(struct order *order, uint64_t horizon, size_t mos
 	return NULL;
 }
 
+size_t order_waiting_bytes(const struct order *order)
+{
+	size_t bytes = 0;
+
+	for (size_t i = order->released; i < order->queue.count; i++)
+		bytes += order->queue.items[i].size;
+	return bytes;
+}
+
 void order_fini(struct order *order)
 {
 	vec_each(&order->queue, record)

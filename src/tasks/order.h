@@ -27,6 +27,9 @@ static inline size_t order_waiting(const struct order *order)
 	return order->queue.count - order->released;
 }
 
+/* Adds up their sizes, so it is not quick. */
+size_t order_waiting_bytes(const struct order *order);
+
 /* Makes ready the records no newer than @horizon, and more if over @most_waiting would remain. */
 PP_MUST_USE struct pp_error *order_release(struct order *order, uint64_t horizon,
 					   size_t most_waiting);
