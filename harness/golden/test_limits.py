@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import random
 import resource
 import struct
 import subprocess
@@ -12,7 +13,7 @@ import pytest
 from binaries import HEADER_ATTR, MMAP, SAMPLE, record, recording
 from programs import ENVIRONMENT, PPROF, SECONDS
 
-FORK, TRACING_DATA, COMPRESSED = 7, 66, 81
+FORK, TRACING_DATA, FEATURE, COMPRESSED = 7, 66, 80, 81
 MIB = 1 << 20
 CPU_SECONDS = 20
 ATTR = struct.pack("IIQQQ", 1, 64, 0, 1, 0x3).ljust(64, b"\0")  # samples have an ip and a tid
@@ -55,13 +56,22 @@ def threads(count):
     return b"".join(sample.pack(SAMPLE, 2, 24, 0, 1, tid) for tid in range(1, count + 1))
 
 
-def bomb():
-    """2 GiB of records of a type that nobody knows."""
-    records = struct.pack("IHH", 200, 0, 32768).ljust(32768, b"\1") * 2048
+def compressed(records):
     zstd = ctypes.CDLL("libzstd.so.1")
     packed = ctypes.create_string_buffer(MIB)
     size = zstd.ZSTD_compress(packed, MIB, records, len(records), 3)
-    return (struct.pack("IHH", COMPRESSED, 0, 8 + size) + packed.raw[:size]) * 32
+    return struct.pack("IHH", COMPRESSED, 0, 8 + size) + packed.raw[:size]
+
+
+def bomb():
+    """2 GiB of records of a type that nobody knows."""
+    return compressed(struct.pack("IHH", 200, 0, 32768).ljust(32768, b"\1") * 2048) * 32
+
+
+def host_names():
+    """1.1 GiB of them, with noise enough to keep within the limit on compression."""
+    name = record(FEATURE, struct.pack("QI32000s", 3, 32000, b"name"))
+    return compressed(name * 32 + record(200, random.Random(1).randbytes(400))) * 1150
 
 
 def case(things, make, mebibytes=100, sparse_size=0, is_slow=False):
@@ -74,6 +84,7 @@ CASES = [
     case("bytes in one section", lambda: file_with(0, 80 << 30), sparse_size=81 << 30),
     case("1073741824 bytes", lambda: PIPE + record(TRACING_DATA, struct.pack("I", 2**32 - 1))),
     case("4096 bytes for each compressed byte", lambda: PIPE + bomb()),
+    case("bytes of features", lambda: PIPE + host_names()),
     case(
         "inherited mappings", lambda: PIPE + mappings(range(4096)) + forks(50000), 900, is_slow=True
     ),

@@ -62,6 +62,10 @@ struct pp_error *description_add_feature(struct description *description,
 	struct features *features = &description->features;
 	bool was_damaged = feature_set_has(&features->damaged, feature);
 
+	/* Sections that come as records can come again and again, and each is kept. */
+	description->feature_bytes += cursor_left(&section);
+	if (description->feature_bytes > MOST_SECTION_BYTES)
+		return past_limit(MOST_SECTION_BYTES, "bytes of features");
 	PP_TRY(features_decode(features, &description->events, feature, section));
 	if (!was_damaged && feature_set_has(&features->damaged, feature))
 		notify(stream->cut_warning->notifier, NOTICE_WARNING,

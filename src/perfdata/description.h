@@ -9,6 +9,7 @@ struct description {
 	struct event_table events;
 	size_t id_count; /* of all the events */
 	struct features features;
+	uint64_t feature_bytes; /* of all the sections so far */
 	bool is_pipe;
 	struct file_section data; /* as the header of a file gives it */
 	struct out split_record; /* the pieces so far */
