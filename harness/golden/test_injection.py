@@ -186,8 +186,8 @@ def test_running_out(command, tmp_path):
     [
         (reading("report", "report"), "stdout"),
         (reading("export", "export --format folded"), "stdout"),
-        (reading("flamegraph", "flamegraph -o out"), ".pprof-"),
-        (reading("repair", "repair -o out"), ".pprof-"),
+        (reading("flamegraph", "flamegraph -o full/out"), "/full/"),
+        (reading("repair", "repair -o full/out"), "/full/"),
         (live("record", f"record {EVENT} -o out"), "/out"),
         (live("record-pipe", f"record {EVENT} -o -"), "stdout"),
         (live("record-threads", f"record {EVENT} --threads -o folder"), "/data.0"),
@@ -200,6 +200,7 @@ def test_a_full_disk_that_shows_only_on_closing_is_noticed(command, path, tmp_pa
     if command.is_live:
         need("sampling")
     (tmp_path / "recordings").symlink_to(FIXTURES / "recordings")
+    (tmp_path / "full").mkdir()
     with (tmp_path / "stdout").open("wb") as output:
         done = subprocess.run(
             [INJECTED, *shlex.split(command.line)],
