@@ -43,7 +43,7 @@ static inline uint64_t peek(const struct record *record, size_t in_sample, size_
 	return cursor_u64(&bytes);
 }
 
-void event_table_route(const struct event_table *table, struct record *record)
+static inline void route(const struct event_table *table, struct record *record)
 {
 	if (!record_is_kernel_type(record->type) || !table->events.count)
 		return;
@@ -62,6 +62,18 @@ void event_table_route(const struct event_table *table, struct record *record)
 	record->time = peek(record, offsets->time_in_sample, offsets->time_in_trailer);
 	if (record->time == UINT64_MAX) /* how some tools write "no time" */
 		record->time = 0;
+}
+
+uint64_t event_table_route_all(const struct event_table *table, struct record *records,
+			       size_t count)
+{
+	uint64_t newest = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		route(table, &records[i]);
+		newest = MAX_OF(newest, records[i].time);
+	}
+	return newest;
 }
 
 void event_table_fini(struct event_table *table)

@@ -34,10 +34,16 @@ static inline uint32_t event_table_find(const struct event_table *table, uint64_
 }
 
 /*
- * Sets the `event` and `time` of a record of a kernel type. They stay NO_EVENT and 0 if its id is
- * unknown, and for every other type.
+ * Sets the `event` and `time` of each record of a kernel type. They stay NO_EVENT and 0 if its id
+ * is unknown, and for every other type. Returns the latest of the times.
  */
-void event_table_route(const struct event_table *table, struct record *record);
+uint64_t event_table_route_all(const struct event_table *table, struct record *records,
+			       size_t count);
+
+static inline void event_table_route(const struct event_table *table, struct record *record)
+{
+	event_table_route_all(table, record, 1);
+}
 
 void event_table_fini(struct event_table *table);
 PP_DEFINE_AUTO_FINI(event_table)

@@ -23,14 +23,24 @@ static inline struct block *block_new(size_t capacity)
 	return block;
 }
 
-static inline void block_hold(struct block *block)
+static inline void block_hold_times(struct block *block, size_t times)
 {
-	block->holders++;
+	block->holders += times;
 }
 
 /* Accepts NULL. */
+static inline void block_release_times(struct block *block, size_t times)
+{
+	if (block && !(block->holders -= times))
+		free(block);
+}
+
+static inline void block_hold(struct block *block)
+{
+	block_hold_times(block, 1);
+}
+
 static inline void block_release(struct block *block)
 {
-	if (block && !--block->holders)
-		free(block);
+	block_release_times(block, 1);
 }

@@ -311,28 +311,45 @@ static struct pp_error *next_of_any_kind(struct recording *recording, struct rec
 		PP_TRY(read_record(recording, record));
 		recording->turn_left = record->bytes ? recording->turn_left - 1 : 0;
 	}
-	if (!record->bytes) /* which has ended a round too, so the horizon is that of the last
-			       marker */
+	/* The end has ended a round too, so the horizon is that of the last marker. */
+	if (!record->bytes)
 		warn_if_end_is_missing(&recording->parts[0].stream, &recording->description,
 				       recording->newest_sample, recording->parts[0].horizon);
 	return NULL;
 }
 
+static void route(struct recording *recording, struct record *records, size_t count)
+{
+	uint64_t newest = event_table_route_all(&recording->description.events, records, count);
+
+	recording->current->newest = MAX_OF(recording->current->newest, newest);
+	/* From the end, where the newest most likely is. */
+	while (count-- && recording->newest_sample < newest) {
+		if (records[count].type == PERF_RECORD_SAMPLE)
+			recording->newest_sample =
+				MAX_OF(recording->newest_sample, records[count].time);
+	}
+}
+
+size_t recording_take_ready(struct recording *recording, struct record *records, size_t most)
+{
+	size_t count = stream_take_ready(&recording->current->stream, records,
+					 MIN_OF(most, recording->turn_left));
+
+	recording->turn_left -= count;
+	route(recording, records, count);
+	return count;
+}
+
 struct pp_error *recording_next(struct recording *recording, struct record *record)
 {
-	if (likely(recording->turn_left &&
-		   stream_next_if_ready(&recording->current->stream, record))) {
-		recording->turn_left--;
-	} else {
-		PP_TRY(next_of_any_kind(recording, record));
-		if (record->type == PERF_RECORD_FINISHED_ROUND && recording->part_count == 1) {
-			end_round(recording->current);
-			recording->horizon = recording->current->horizon;
-		}
+	if (likely(recording_take_ready(recording, record, 1)))
+		return NULL;
+	PP_TRY(next_of_any_kind(recording, record));
+	if (record->type == PERF_RECORD_FINISHED_ROUND && recording->part_count == 1) {
+		end_round(recording->current);
+		recording->horizon = recording->current->horizon;
 	}
-	event_table_route(&recording->description.events, record);
-	recording->current->newest = MAX_OF(recording->current->newest, record->time);
-	if (record->type == PERF_RECORD_SAMPLE)
-		recording->newest_sample = MAX_OF(recording->newest_sample, record->time);
+	route(recording, record, 1);
 	return NULL;
 }

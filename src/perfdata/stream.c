@@ -248,6 +248,29 @@ struct pp_error *stream_next(struct stream *stream, struct record *record)
 	return next_stored(stream, record);
 }
 
+size_t stream_take_ready(struct stream *stream, struct record *records, size_t most)
+{
+	struct window *window = stream->is_unpacking ? &stream->unpacked : &stream->stored;
+	size_t ready = window_size(window), count = 0;
+	const uint8_t *end = window->end;
+
+	for (; count < most && ready >= HEADER_SIZE; count++) {
+		struct record record = record_at(end - ready, stream->swapped);
+
+		if (unlikely(record.size > ready || record.size < HEADER_SIZE ||
+			     !record_is_kernel_type(record.type)))
+			break;
+		record.block = window->block;
+		record.offset =
+			stream->is_unpacking ? stream->packed_offset : stream->position - ready;
+		records[count] = record;
+		ready -= record.size;
+	}
+	if (count)
+		window->at = window->end - ready;
+	return count;
+}
+
 void stream_fini(struct stream *stream)
 {
 	source_fini(&stream->source);

@@ -29,23 +29,8 @@ struct stream {
 	struct out trace; /* likewise for AUXTRACE, if it `keeps_trace` */
 };
 
-/* The usual case of stream_next(): a record from the kernel, and all of it is in memory. */
-static inline bool stream_next_if_ready(struct stream *stream, struct record *record)
-{
-	struct window *window = stream->is_unpacking ? &stream->unpacked : &stream->stored;
-	size_t ready = window_size(window);
-
-	if (unlikely(ready < sizeof(struct perf_event_header)))
-		return false;
-	*record = record_at(window->at, stream->swapped);
-	if (unlikely(record->size > ready || record->size < sizeof(struct perf_event_header) ||
-		     !record_is_kernel_type(record->type)))
-		return false;
-	record->block = window->block;
-	record->offset = stream->is_unpacking ? stream->packed_offset : stream->position - ready;
-	window->at += record->size;
-	return true;
-}
+/* As recording_take_ready(), but the records are not routed. */
+size_t stream_take_ready(struct stream *stream, struct record *records, size_t most);
 
 /* As recording_next(), but the record is not routed. */
 PP_MUST_USE struct pp_error *stream_next(struct stream *stream, struct record *record);

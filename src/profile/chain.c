@@ -46,6 +46,32 @@ static struct pp_error *append_address(struct walk *walk, enum cpumode cpumode, 
 		      frames_locate(walk->frames, walk->step->thread, cpumode, address));
 }
 
+/*
+ * The inner loop of most commands: callers that return into @mapping, and have been seen before.
+ * Appends those from entry @next on, and returns the entry at which it stopped.
+ */
+static inline uint32_t append_known_callers(struct frames *frames, const struct mapping *mapping,
+					    struct words entries, uint32_t next, uint32_t past)
+{
+	const struct map known = frames->by_place[true];
+	const struct mapping code = *mapping;
+	uint32_t subkey = frame_subkey_of(code.object, PERF_RECORD_MISC_USER, true);
+	uint32_t *chain = frames->chain.items;
+	size_t count = frames->chain.count;
+
+	for (; next < past; next++) {
+		uint64_t address = words_at(&entries, next);
+		uint32_t number = map_get(&known, address - code.bias, subkey);
+
+		if (!mapping_holds(&code, address) || address >= PERF_CONTEXT_MAX ||
+		    number == MAP_ABSENT)
+			break;
+		chain[count++] = number;
+	}
+	frames->chain.count = count;
+	return next;
+}
+
 /* Appends addresses of one mode, from entry @next up to a marker or entry @past. */
 static struct pp_error *append_run(struct walk *walk, enum cpumode cpumode, uint32_t *next,
 				   uint32_t past)
@@ -85,6 +111,8 @@ static struct pp_error *append_run(struct walk *walk, enum cpumode cpumode, uint
 		PP_TRY(append(walk->frames, frame_in(mapping, cpumode, address,
 						     is_return && !walk->was_unwound_here)));
 		is_return = true;
+		if (is_user && mapping && !mapping->is_data && !walk->was_unwound_here)
+			i = append_known_callers(walk->frames, mapping, entries, i + 1, past) - 1;
 	}
 	*next = i;
 	walk->part = WHOLE_CHAIN;

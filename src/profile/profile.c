@@ -41,15 +41,6 @@ struct context context_narrow(const struct context *context, unsigned aspects)
 	};
 }
 
-/* Not memcmp(), whose wide loads would wait for the narrow stores that have just made @seen. */
-static inline bool is_same_context(const struct context *seen, const struct context *last)
-{
-	return seen->comm == last->comm && seen->event == last->event && seen->pid == last->pid &&
-	       seen->tid == last->tid && seen->cpu == last->cpu &&
-	       seen->prediction == last->prediction && seen->cycles == last->cycles &&
-	       seen->parent == last->parent && seen->time == last->time;
-}
-
 static struct pp_error *update_context(struct profile *profile, const struct step *step,
 				       enum prediction prediction, uint32_t cycles)
 {
@@ -64,7 +55,7 @@ static struct pp_error *update_context(struct profile *profile, const struct ste
 	}
 	if (unlikely(profile->aspects & ASPECT_PARENT) && profile->filter)
 		PP_TRY(filter_find_parent(profile->filter, profile->frames, step, &seen.parent));
-	if (likely(is_same_context(&seen, &profile->last_seen)))
+	if (!memcmp(&seen, &profile->last_seen, sizeof(seen)))
 		return NULL;
 
 	struct context context = context_narrow(&seen, profile->aspects);
@@ -74,6 +65,17 @@ static struct pp_error *update_context(struct profile *profile, const struct ste
 	PP_TRY(intern_add(&profile->contexts, &context, sizeof(context), &profile->last_context));
 	profile->last_seen = seen;
 	return NULL;
+}
+
+/* A quicker test than update_context()'s, for the aspects that most profiles stop at. */
+static inline bool has_last_context(const struct profile *profile, const struct step *step)
+{
+	const struct context *last = &profile->last_seen;
+
+	return !(profile->aspects & (ASPECT_TIME | ASPECT_PARENT)) &&
+	       step->thread->comm == last->comm && step->event == last->event &&
+	       step->thread->pid == last->pid && step->thread->tid == last->tid &&
+	       step->sample.where.cpu == last->cpu;
 }
 
 static inline uint64_t key_of(const struct tally *tally)
@@ -103,7 +105,7 @@ static struct pp_error *find_tally_by_key(struct profile *profile, struct arriva
 	return map_put(&profile->tallies_by_key, key_of(tally), tally->context, arrival->index);
 }
 
-static struct pp_error *find_tally_by_leaf(struct profile *profile, struct arrival *arrival)
+static inline struct pp_error *find_tally_by_leaf(struct profile *profile, struct arrival *arrival)
 {
 	const struct tally *tally = &arrival->tally;
 
@@ -253,12 +255,12 @@ struct pp_error *profile_add(struct profile *profile, const struct step *step)
 	struct arrival *arrival = next_arrival(profile);
 	const struct mapping *mapping = tasks_find_mapping(
 		&profile->frames->timeline->tasks, step->thread, sample->cpumode, sample->ip);
-	struct frame leaf = frame_in(mapping, sample->cpumode, sample->ip, false);
 
-	frames_prefetch(profile->frames, &leaf);
-	arrival->leaf = leaf;
+	arrival->leaf = frame_in(mapping, sample->cpumode, sample->ip, false);
+	frames_prefetch(profile->frames, &arrival->leaf);
 	arrival->tally = (struct tally){ .weight = { 1, sample->period } };
-	PP_TRY(update_context(profile, step, PREDICTION_UNKNOWN, 0));
+	if (unlikely(!has_last_context(profile, step)))
+		PP_TRY(update_context(profile, step, PREDICTION_UNKNOWN, 0));
 	if (profile->aspects & ASPECT_CALLERS)
 		PP_TRY(gather_callers(profile, step));
 	return arrive(profile);

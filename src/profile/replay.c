@@ -164,6 +164,25 @@ static bool window_is_full(struct replay *replay)
 	       replay->window_bytes >= MOST_WAITING_RECORD_BYTES;
 }
 
+static struct pp_error *queue_ready_records(struct replay *replay)
+{
+	enum { BATCH = 256 };
+	struct order *order = &replay->timeline.order;
+	size_t count = BATCH;
+
+	while (count == BATCH) {
+		struct record *room;
+
+		PP_TRY(order_make_room(order, BATCH, &room));
+		count = recording_take_ready(replay->recording, room, BATCH);
+		if (count)
+			replay->window_bytes +=
+				room[count - 1].bytes + room[count - 1].size - room->bytes;
+		order_add_made(order, count);
+	}
+	return NULL;
+}
+
 /* Reads on until some records can be released. */
 static struct pp_error *read_round(struct replay *replay)
 {
@@ -175,6 +194,7 @@ static struct pp_error *read_round(struct replay *replay)
 	while (recording_horizon(replay->recording) == horizon) {
 		struct record record;
 
+		PP_TRY(queue_ready_records(replay));
 		if (window_is_full(replay))
 			return order_release(order, horizon, order_waiting(order) / 2);
 

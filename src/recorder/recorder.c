@@ -1,5 +1,6 @@
 #include "recorder/recorder.h"
 
+#include "base/heap.h"
 #include "capture/signals.h"
 #include "host/cpus.h"
 #include "recorder/copies.h"
@@ -249,7 +250,7 @@ struct pp_error *recorder_run(struct record_plan *plan, const struct machine *ma
 	struct recorder recorder = { plan, machine,
 				     .flow = { .host = &machine->host, .target = &plan->target } };
 
-	setup_allocator();
+	heap_tune_for_size();
 
 	struct pp_error *error = start(&recorder) ?: run_loop(&recorder) ?: finish(&recorder);
 

@@ -178,17 +178,28 @@ static struct pp_error *choose_name(struct symtab *table, struct symtab_entry *f
 /* How many entries start before @address. */
 static size_t count_before(const struct symtab *table, uint64_t address)
 {
-	size_t low = 0, high = table->entries.count;
+	const struct symtab_entry *entries = table->entries.items;
+	size_t low = 0, left = table->entries.count;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->entries.items[middle].symbol.start < address)
-			low = middle + 1;
-		else
-			high = middle;
+	if (!left)
+		return 0;
+	/* Each step is a coin toss, so it is arithmetic and not a branch. */
+	for (size_t half; (half = left / 2); left -= half) {
+		prefetch(&entries[low + half / 2]);
+		prefetch(&entries[low + half + half / 2]);
+		low += half * (entries[low + half].symbol.start < address);
 	}
-	return low;
+	return low + (entries[low].symbol.start < address);
+}
+
+/* The 1-based number of the first alias of the entry with @number. Most entries have none. */
+static size_t first_alias(const struct symtab *table, size_t number)
+{
+	uint64_t start = table->entries.items[number - 1].symbol.start;
+
+	if (number == 1 || table->entries.items[number - 2].symbol.start != start)
+		return number;
+	return count_before(table, start) + 1;
 }
 
 struct pp_error *symtab_find(struct symtab *table, uint64_t address, const struct symbol **symbol)
@@ -197,10 +208,8 @@ struct pp_error *symtab_find(struct symtab *table, uint64_t address, const struc
 	size_t number = count_before(table, address + 1);
 	struct symtab_entry *entry;
 
-	if (number) {
-		number = count_before(table, table->entries.items[number - 1].symbol.start) + 1;
-		number = holder(table, number, address);
-	}
+	if (number)
+		number = holder(table, first_alias(table, number), address);
 	entry = number ? &table->entries.items[number - 1] : NULL;
 	if (entry && !entry->is_named)
 		PP_TRY(choose_name(table, entry));

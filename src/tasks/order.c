@@ -54,8 +54,13 @@ void order_drop_taken(struct order *order)
 
 	if (!order->taken)
 		return;
-	for (size_t i = 0; i < order->taken; i++)
-		block_release(records[i].block);
+	for (size_t first = 0, past; first < order->taken; first = past) {
+		struct block *block = records[first].block;
+
+		for (past = first + 1; past < order->taken && records[past].block == block;)
+			past++;
+		block_release_times(block, past - first);
+	}
 	order->queue.count -= order->taken;
 	order->released -= order->taken;
 	memmove(records, records + order->taken, order->queue.count * sizeof(*records));

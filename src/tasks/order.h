@@ -22,6 +22,23 @@ PP_MUST_USE static inline struct pp_error *order_add(struct order *order,
 	return NULL;
 }
 
+/* Room for up to @most records, to be made in place. order_add_made() must say how many were. */
+PP_MUST_USE static inline struct pp_error *order_make_room(struct order *order, size_t most,
+							   struct record **room)
+{
+	PP_TRY(vec_reserve(&order->queue, most));
+	*room = order->queue.items + order->queue.count;
+	return NULL;
+}
+
+/* They must share a block, which is held. */
+static inline void order_add_made(struct order *order, size_t count)
+{
+	if (count)
+		block_hold_times(order->queue.items[order->queue.count].block, count);
+	order->queue.count += count;
+}
+
 static inline size_t order_waiting(const struct order *order)
 {
 	return order->queue.count - order->released;
@@ -37,6 +54,12 @@ PP_MUST_USE struct pp_error *order_release(struct order *order, uint64_t horizon
 /* The oldest ready record, or NULL. The pointer lasts until the next order_add() or release. */
 static inline const struct record *order_take(struct order *order)
 {
+	enum {
+		AHEAD = 8
+	}; /* its bytes were read two rounds ago, and have left the nearest cache */
+
+	if (order->taken + AHEAD < order->released)
+		prefetch_ends(order->queue.items[order->taken + AHEAD].bytes, 64);
 	return order->taken < order->released ? &order->queue.items[order->taken++] : NULL;
 }
 

@@ -22,6 +22,7 @@ static struct pp_error *apply_sideband(struct timeline *timeline, const struct r
 	struct task_record task;
 	struct lost_record lost;
 
+	timeline->last_sampled = NULL;
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
@@ -102,10 +103,10 @@ static struct pp_error *step_to_member(struct timeline *timeline, bool *has_adva
 	return NULL;
 }
 
-static struct pp_error *apply_sample(struct timeline *timeline, const struct record *record)
+static inline struct pp_error *apply_sample(struct timeline *timeline, const struct record *record)
 {
 	struct sample *sample = &timeline->step.sample;
-	struct thread *thread;
+	struct thread *thread = PP_TAKE(timeline->last_sampled);
 
 	if (unlikely(record->event == NO_EVENT))
 		return drop(timeline, GAP_UNKNOWN_IDS);
@@ -114,7 +115,11 @@ static struct pp_error *apply_sample(struct timeline *timeline, const struct rec
 
 	if (unlikely(!sample_decode(attr, record, sample)))
 		return drop(timeline, GAP_MALFORMED_RECORDS);
-	PP_TRY(tasks_thread(&timeline->tasks, sample->where.pid, sample->where.tid, &thread));
+	if (unlikely(!thread || thread->tid != sample->where.tid ||
+		     thread->pid != sample->where.pid))
+		PP_TRY(tasks_thread(&timeline->tasks, sample->where.pid, sample->where.tid,
+				    &thread));
+	timeline->last_sampled = thread;
 	if (unlikely(thread->process->space.has_retired) &&
 	    sample->cpumode == PERF_RECORD_MISC_USER)
 		space_drop_retired(&thread->process->space);
@@ -174,6 +179,7 @@ void timeline_restart(struct timeline *timeline)
 	order_fini(&timeline->order);
 	timeline->order = (struct order){};
 	timeline->now = 0;
+	timeline->last_sampled = NULL;
 	tasks_forget(&timeline->tasks);
 }
 

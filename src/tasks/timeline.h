@@ -30,6 +30,7 @@ struct timeline {
 	uint64_t malformed_offset; /* of the first such record */
 	uint64_t now;
 	struct step step;
+	struct thread *last_sampled; /* NULL if any other record has come since */
 	uint32_t members_left; /* of the counters in the current sample */
 	VEC(uint64_t) readings; /* the last value of each counter that samples carry */
 	struct map readings_by_id;

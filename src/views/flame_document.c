@@ -3,9 +3,11 @@
 #include "views/flame_data.h"
 #include "views/flame_picture.h"
 
-/* Defines the string @name as the files that follow, which the assembler reads. */
-#define EMBED(name, files)                                                            \
-	__asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection\n"); \
+/* Defines the string @name as the files that follow. Global, as -flto may part it from its users.
+ */
+#define EMBED(name, files)                                                   \
+	__asm__(".pushsection .rodata\n.globl " #name "\n" #name ":\n" files \
+		".byte 0\n.popsection\n");                                   \
 	extern const char name[] __attribute__((visibility("hidden")))
 #define PAGE_FILE(name) ".incbin \"src/views/flame_page/" name "\"\n"
 
