@@ -9,6 +9,8 @@ from . import calls
 
 FREQUENCY = 20000
 TRIAL_CALLS = 200000
+MOST_TRIALS = 4
+TOLERANCE = 0.05
 
 
 def build_program(directory: Path) -> Path:
@@ -41,9 +43,13 @@ def cached_recording(perf: str, directory: Path, samples: int) -> Path:
     if not recording.exists():
         program = build_program(directory)
         print(f"Recording about {samples:,} samples into {recording}.", flush=True)
-        options, trial = f"-F {FREQUENCY} -g", directory / "trial.data"
-        record_into(perf, trial, options, [str(program), str(TRIAL_CALLS)])
-        call_count = samples * TRIAL_CALLS // count_samples(perf, trial)
-        trial.unlink()
-        record_into(perf, recording, options, [str(program), str(call_count)])
+        trial, call_count = directory / "trial.data", TRIAL_CALLS
+        # A short trial misjudges the pace, and so does any on a busy machine.
+        for _ in range(MOST_TRIALS):
+            record_into(perf, trial, f"-F {FREQUENCY} -g", [str(program), str(call_count)])
+            recorded = count_samples(perf, trial)
+            if abs(recorded - samples) <= samples * TOLERANCE:
+                break
+            call_count = call_count * samples // recorded
+        trial.rename(recording)
     return recording

@@ -8,6 +8,7 @@
 #define COMMON_FIELDS                                                              \
 	(TRAILER_FIELDS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | \
 	 PERF_SAMPLE_CALLCHAIN)
+#define USUAL_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD)
 
 enum { WORD = sizeof(uint64_t), WORDS_PER_BRANCH = 3 };
 
@@ -176,13 +177,9 @@ static bool decode_all_fields(const struct perf_event_attr *attr, struct cursor 
 	return ends_soundly(body);
 }
 
-bool sample_decode(const struct perf_event_attr *attr, const struct record *record,
-		   struct sample *sample)
+static inline __attribute__((always_inline)) bool
+decode(const struct perf_event_attr *attr, uint64_t type, struct cursor body, struct sample *sample)
 {
-	struct cursor body = record_body(record);
-	uint64_t type = attr->sample_type;
-
-	sample->cpumode = record_cpumode(record);
 	sample->where = nowhere;
 	sample->where.id = word_if(&body, type & PERF_SAMPLE_IDENTIFIER);
 	sample->ip = word_if(&body, type & PERF_SAMPLE_IP);
@@ -194,6 +191,20 @@ bool sample_decode(const struct perf_event_attr *attr, const struct record *reco
 		return decode_all_fields(attr, body, sample);
 	sample->callchain = cursor_words(&body, word_if(&body, type & PERF_SAMPLE_CALLCHAIN), 1);
 	return ends_soundly(body);
+}
+
+bool sample_decode(const struct perf_event_attr *attr, const struct record *record,
+		   struct sample *sample)
+{
+	struct cursor body = record_body(record);
+	uint64_t type = attr->sample_type;
+
+	sample->cpumode = record_cpumode(record);
+	/* The same call, but here the compiler knows enough to drop most of the tests in it. */
+	if (likely((type & USUAL_FIELDS) == USUAL_FIELDS && !body.swapped &&
+		   cursor_left(&body) >= count_bits(USUAL_FIELDS) * WORD))
+		return decode(attr, type | USUAL_FIELDS, body, sample);
+	return decode(attr, type, body, sample);
 }
 
 static uint64_t trailer_fields(const struct perf_event_attr *attr)

@@ -128,7 +128,7 @@ static inline struct pp_error *find_tally_by_leaf(struct profile *profile, struc
 	return NULL;
 }
 
-static struct pp_error *find_tally(struct profile *profile, struct arrival *arrival)
+static inline struct pp_error *find_tally(struct profile *profile, struct arrival *arrival)
 {
 	return profile->aspects & ASPECT_CALLERS ? find_tally_by_key(profile, arrival)
 						 : find_tally_by_leaf(profile, arrival);
@@ -174,8 +174,11 @@ static struct pp_error *add_arrivals(struct profile *profile)
 	profile->arrival_count = 0;
 	if ((profile->aspects & (ASPECT_CALLERS | ASPECT_BRANCHES)) == ASPECT_CALLERS)
 		PP_TRY(number_callers(profile, past - first));
-	for (struct arrival *arrival = first; arrival < past; arrival++)
+	for (struct arrival *arrival = first; arrival < past; arrival++) {
 		PP_TRY(frames_number(profile->frames, &arrival->leaf, &arrival->tally.leaf));
+		if (arrival->tally.leaf < profile->first_tally_of_leaf.count)
+			prefetch(&profile->first_tally_of_leaf.items[arrival->tally.leaf]);
+	}
 	for (struct arrival *arrival = first; arrival < past; arrival++)
 		prefetch_tally(profile, &arrival->tally);
 	for (struct arrival *arrival = first; arrival < past; arrival++)

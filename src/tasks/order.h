@@ -55,7 +55,7 @@ PP_MUST_USE struct pp_error *order_release(struct order *order, uint64_t horizon
 static inline const struct record *order_take(struct order *order)
 {
 	enum {
-		AHEAD = 8
+		AHEAD = 16
 	}; /* its bytes were read two rounds ago, and have left the nearest cache */
 
 	if (order->taken + AHEAD < order->released)
