@@ -79,7 +79,7 @@ static struct pp_error *append_run(struct walk *walk, enum cpumode cpumode, uint
 	const struct step *step = walk->step;
 	const struct tasks *tasks = &walk->frames->timeline->tasks;
 	const struct words entries = walk->entries;
-	const struct mapping *mapping = NULL;
+	const struct mapping *mapping = cpumode == step->sample.cpumode ? step->mapping : NULL;
 	/* A chain starts at the sample, or where a precise event had skidded to. */
 	bool is_return =
 		walk->part == CALLERS_ONLY && cpumode == step->sample.cpumode &&
@@ -88,7 +88,10 @@ static struct pp_error *append_run(struct walk *walk, enum cpumode cpumode, uint
 	uint32_t i;
 
 	if (is_user && !walk->knows_user_code) {
-		mapping = space_find(&step->thread->process->space, words_at(&entries, *next));
+		uint64_t first = words_at(&entries, *next);
+
+		if (!mapping || !mapping_holds(mapping, first))
+			mapping = space_find(&step->thread->process->space, first);
 		walk->knows_user_code = mapping;
 	}
 	for (i = *next + is_return; i < past && words_at(&entries, i) < PERF_CONTEXT_MAX; i++) {
@@ -176,10 +179,8 @@ static struct pp_error *append_root_of_cut_stacks(struct frames *frames)
 static struct pp_error *note_cut(const struct walk *walk, enum chain_part part)
 {
 	struct frames *frames = walk->frames;
-	const struct sample *sample = &walk->step->sample;
 	struct frame last = frames->chain.count ? frames->all.items[*vec_last(&frames->chain)]
-						: frames_locate(frames, walk->step->thread,
-								sample->cpumode, sample->ip);
+						: frame_of_sample(walk->step);
 
 	PP_TRY(gaps_count_cut(&frames->timeline->gaps, last.object, walk->end));
 	return part == CALLERS_ONLY ? append_root_of_cut_stacks(frames) : NULL;

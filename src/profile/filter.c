@@ -124,8 +124,7 @@ struct pp_error *filter_find_parent(struct filter *filter, struct frames *frames
 
 static struct pp_error *find_leaf(struct frames *frames, const struct step *step, uint32_t *frame)
 {
-	struct frame place =
-		frames_locate(frames, step->thread, step->sample.cpumode, step->sample.ip);
+	struct frame place = frame_of_sample(step);
 
 	return frames_number(frames, &place, frame);
 }

@@ -77,6 +77,11 @@ static inline struct frame frame_in(const struct mapping *mapping, enum cpumode 
 			       is_return };
 }
 
+static inline struct frame frame_of_sample(const struct step *step)
+{
+	return frame_in(step->mapping, step->sample.cpumode, step->sample.ip, false);
+}
+
 static inline void frames_prefetch(const struct frames *frames, const struct frame *frame)
 {
 	map_prefetch(&frames->by_place[frame->is_return_address], frame->offset,

@@ -256,10 +256,8 @@ struct pp_error *profile_add(struct profile *profile, const struct step *step)
 
 	const struct sample *sample = &step->sample;
 	struct arrival *arrival = next_arrival(profile);
-	const struct mapping *mapping = tasks_find_mapping(
-		&profile->frames->timeline->tasks, step->thread, sample->cpumode, sample->ip);
 
-	arrival->leaf = frame_in(mapping, sample->cpumode, sample->ip, false);
+	arrival->leaf = frame_of_sample(step);
 	frames_prefetch(profile->frames, &arrival->leaf);
 	arrival->tally = (struct tally){ .weight = { 1, sample->period } };
 	if (unlikely(!has_last_context(profile, step)))

@@ -22,7 +22,7 @@ static struct pp_error *apply_sideband(struct timeline *timeline, const struct r
 	struct task_record task;
 	struct lost_record lost;
 
-	timeline->last_sampled = NULL;
+	timeline->is_in_user_mapping = false;
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
@@ -103,10 +103,32 @@ static struct pp_error *step_to_member(struct timeline *timeline, bool *has_adva
 	return NULL;
 }
 
+/* Most samples are of the thread, and in the mapping, of the one before. */
+static inline struct pp_error *locate_sample(struct timeline *timeline)
+{
+	struct step *step = &timeline->step;
+	const struct sample *sample = &step->sample;
+	bool is_user = sample->cpumode == PERF_RECORD_MISC_USER;
+	struct thread *thread;
+
+	if (likely(timeline->is_in_user_mapping && is_user &&
+		   step->thread->tid == sample->where.tid &&
+		   step->thread->pid == sample->where.pid &&
+		   mapping_holds(step->mapping, sample->ip)))
+		return NULL;
+	timeline->is_in_user_mapping = false;
+	PP_TRY(tasks_thread(&timeline->tasks, sample->where.pid, sample->where.tid, &thread));
+	if (unlikely(thread->process->space.has_retired) && is_user)
+		space_drop_retired(&thread->process->space);
+	step->thread = thread;
+	step->mapping = tasks_find_mapping(&timeline->tasks, thread, sample->cpumode, sample->ip);
+	timeline->is_in_user_mapping = is_user && step->mapping;
+	return NULL;
+}
+
 static inline struct pp_error *apply_sample(struct timeline *timeline, const struct record *record)
 {
 	struct sample *sample = &timeline->step.sample;
-	struct thread *thread = PP_TAKE(timeline->last_sampled);
 
 	if (unlikely(record->event == NO_EVENT))
 		return drop(timeline, GAP_UNKNOWN_IDS);
@@ -115,17 +137,9 @@ static inline struct pp_error *apply_sample(struct timeline *timeline, const str
 
 	if (unlikely(!sample_decode(attr, record, sample)))
 		return drop(timeline, GAP_MALFORMED_RECORDS);
-	if (unlikely(!thread || thread->tid != sample->where.tid ||
-		     thread->pid != sample->where.pid))
-		PP_TRY(tasks_thread(&timeline->tasks, sample->where.pid, sample->where.tid,
-				    &thread));
-	timeline->last_sampled = thread;
-	if (unlikely(thread->process->space.has_retired) &&
-	    sample->cpumode == PERF_RECORD_MISC_USER)
-		space_drop_retired(&thread->process->space);
+	PP_TRY(locate_sample(timeline));
 	timeline->step.attr = attr;
 	timeline->step.is_borrowed = false;
-	timeline->step.thread = thread;
 	if (unlikely(attr->sample_type & PERF_SAMPLE_READ) && attr->read_format & PERF_FORMAT_ID)
 		timeline->members_left = sample->read.count;
 	return NULL;
@@ -179,7 +193,7 @@ void timeline_restart(struct timeline *timeline)
 	order_fini(&timeline->order);
 	timeline->order = (struct order){};
 	timeline->now = 0;
-	timeline->last_sampled = NULL;
+	timeline->is_in_user_mapping = false;
 	tasks_forget(&timeline->tasks);
 }
 

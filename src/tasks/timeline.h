@@ -17,6 +17,7 @@ struct step {
 	const struct perf_event_attr *attr; /* that the record was laid out by */
 	bool is_borrowed; /* the record is that of the group's leader */
 	const struct thread *thread;
+	const struct mapping *mapping; /* of the sampled instruction; or NULL */
 	struct sample sample;
 };
 
@@ -30,7 +31,7 @@ struct timeline {
 	uint64_t malformed_offset; /* of the first such record */
 	uint64_t now;
 	struct step step;
-	struct thread *last_sampled; /* NULL if any other record has come since */
+	bool is_in_user_mapping; /* of the last sample, if no other record has come since */
 	uint32_t members_left; /* of the counters in the current sample */
 	VEC(uint64_t) readings; /* the last value of each counter that samples carry */
 	struct map readings_by_id;

@@ -192,14 +192,12 @@ static struct pp_error *write_code_address(struct script *script, struct format 
 					   const struct step *step)
 {
 	const struct sample *sample = &step->sample;
-	struct frames *frames = format->places.frames;
 	struct out *out = &script->draft;
 
 	if (format->with_chain)
 		return draft_chain(script, &format->places, step);
 	out_char(out, ' ');
-	return write_place(out, &format->places, sample->ip,
-			   frames_locate(frames, step->thread, sample->cpumode, sample->ip),
+	return write_place(out, &format->places, sample->ip, frame_of_sample(step),
 			   PLACE_OF_SAMPLE);
 }
 
@@ -270,7 +268,9 @@ static struct pp_error *write_details(struct script *script, struct format *form
 /* The wait for it passes while the start of the line is written. */
 static void prefetch_leaf(const struct frames *frames, const struct step *step)
 {
-	(void)frames_locate(frames, step->thread, step->sample.cpumode, step->sample.ip);
+	struct frame leaf = frame_of_sample(step);
+
+	frames_prefetch(frames, &leaf);
 }
 
 static struct pp_error *write_sample(struct script *script, const struct step *step)
