@@ -1,6 +1,5 @@
 #include "cli/playback.h"
 
-#include "base/heap.h"
 #include "views/dump.h"
 #include "views/header.h"
 
@@ -55,7 +54,6 @@ static struct pp_error *write_header(struct out *out, struct recording *recordin
 struct pp_error *playback_open(struct console *console, struct playback *playback, bool *is_done)
 {
 	*is_done = playback->shows_header_only || playback->dumps_records;
-	heap_tune_for_speed();
 	PP_TRY(input_settle(console, &playback->input));
 	playback->symbols.read_ahead &= !*is_done;
 	playback->symbols.notifier = &console->notifier;

@@ -5,7 +5,6 @@
 
 #include "abi/stack_copy.h"
 #include "base/clock.h"
-#include "base/heap.h"
 #include "base/thread.h"
 #include "capture/abi_features.h"
 #include "recorder/copies.h"
@@ -198,7 +197,7 @@ struct pp_error *collector_start(struct record_plan *plan, const struct machine 
 					 .lock = PTHREAD_MUTEX_INITIALIZER };
 	if (collector->stop_fd < 0)
 		return pp_errno(errno, "cannot prepare to collect samples");
-	heap_tune_for_size();
+	setup_allocator();
 	PP_TRY(open_events(collector, plan, machine));
 	PP_TRY(context_new(&collector->events, false, &collector->context));
 	PP_TRY(preamble_encode(&collector->round, machine, &plan->target, &collector->events));

@@ -1,6 +1,5 @@
 #include "recorder/recorder.h"
 
-#include "base/heap.h"
 #include "capture/signals.h"
 #include "host/cpus.h"
 #include "recorder/copies.h"
@@ -250,7 +249,7 @@ struct pp_error *recorder_run(struct record_plan *plan, const struct machine *ma
 	struct recorder recorder = { plan, machine,
 				     .flow = { .host = &machine->host, .target = &plan->target } };
 
-	heap_tune_for_size();
+	setup_allocator();
 
 	struct pp_error *error = start(&recorder) ?: run_loop(&recorder) ?: finish(&recorder);
 

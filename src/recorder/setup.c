@@ -1,11 +1,19 @@
 #include "recorder/setup.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 
 #include "capture/ring_mapping.h"
 #include "recorder/copies.h"
 #include "recorder/roles.h"
 #include "unwind/unwind.h"
+
+enum { LARGE_BUFFER_BYTES = 128 << 10 };
+
+void setup_allocator(void)
+{
+	mallopt(M_MMAP_THRESHOLD, LARGE_BUFFER_BYTES);
+}
 
 struct pp_error *setup_fork_command(struct record_plan *plan, struct workload *workload)
 {
