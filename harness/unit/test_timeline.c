@@ -58,6 +58,31 @@ static void old_maps_last_until_the_new_program_runs(void **state)
 	assert_string_equal(object_at(story, 1, 1, 0x5800), "program");
 }
 
+static const char *object_sampled(struct story *story, int32_t pid, uint64_t address)
+{
+	story_sample(story, pid, 1, address);
+
+	const struct mapping *mapping = story->timeline.step.mapping;
+
+	return mapping ? mapping->object->short_name : "nothing";
+}
+
+static void a_sample_takes_no_stale_mapping_from_the_one_before(void **state)
+{
+	struct story *story = *state;
+
+	story_mmap(story, 1, 0x1000, 0x1000, "/low");
+	story_mmap(story, 1, 0x2000, 0x1000, "/high");
+	story_mmap(story, 2, 0x2000, 0x1000, "/other");
+	assert_string_equal(object_sampled(story, 1, 0x1fff), "low");
+	assert_string_equal(object_sampled(story, 1, 0x2000), "high");
+	assert_string_equal(object_sampled(story, 2, 0x2000), "other");
+	assert_string_equal(object_sampled(story, 2, 0x3000), "nothing");
+	assert_string_equal(object_sampled(story, 2, 0x2000), "other");
+	story_comm(story, 2, 2, "program", true);
+	assert_string_equal(object_sampled(story, 2, 0x2000), "nothing");
+}
+
 static void a_reused_id_starts_afresh(void **state)
 {
 	struct story *story = *state;
@@ -216,6 +241,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		story_test(a_child_copies_maps_and_a_thread_shares_them),
 		story_test(old_maps_last_until_the_new_program_runs),
+		story_test(a_sample_takes_no_stale_mapping_from_the_one_before),
 		story_test(a_reused_id_starts_afresh),
 		story_test(memory_follows_the_living),
 		story_test(the_mode_decides_between_kernel_and_user),
