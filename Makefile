@@ -1,4 +1,4 @@
-# Builds pprof. The targets that test it are in harness/harness.mk.
+# `make help` lists the targets. Each part of the tree has its rules in a *.mk file.
 
 # Each architecture has its own folder, so that objects never mix.
 BUILD ?= build$(if $(CROSS_COMPILE),/$(patsubst %-,%,$(notdir $(CROSS_COMPILE))))
@@ -10,48 +10,33 @@ CC := $(CROSS_COMPILE)gcc
 AR := $(CROSS_COMPILE)ar
 endif
 
-# Kept apart from CFLAGS and LDLIBS, which belong to whoever runs make.
-PP_CPPFLAGS := -Isrc -I$(BUILD)/generated -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
-PP_CFLAGS := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 \
-	     $(if $(WERROR),-Werror)
-PP_LDLIBS := -ldw -lelf -lpfm -ltraceevent -lzstd -ldeflate -llzma -liberty -lz -ljson-c -lprotobuf-c -lncursesw -ltinfo -ldl -lm -pthread
+# Debian's pytest belongs to this interpreter, which may not be the first on the PATH.
+PYTHON ?= /usr/bin/python3
 
-SOURCES := $(sort $(wildcard src/*/*.c))
-PROTO := $(BUILD)/generated/views/export_pprof.pb-c
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/$(PROTO).o
-MAIN_OBJECT := $(BUILD)/obj/src/cli/main.o
+# For a make within make: every CPU, unless the user has said how many.
+ALL_CPUS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc))
 
-.PHONY: all clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/pprof ## Build the profiler
+# The other rules ask the compilers questions as they are read, so they must wait for the packages.
+ifneq ($(filter deps build-deps,$(MAKECMDGOALS)),)
+include ci/deps.mk
+else
 
-$(BUILD)/pprof: $(MAIN_OBJECT) $(BUILD)/libpprof.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PP_LDLIBS) $(LDLIBS)
+.PHONY: all clean help
 
-$(BUILD)/libpprof.a: $(filter-out $(MAIN_OBJECT),$(OBJECTS))
-	@rm -f $@
-	$(AR) rcs $@ $^
-
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(PP_CPPFLAGS) $(CPPFLAGS) $(PP_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
-
-$(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: src/%.proto | $(filter deps,$(MAKECMDGOALS))
-	@mkdir -p $(@D)
-	protoc-c --proto_path=src --c_out=$(BUILD)/generated $<
-
-$(BUILD)/obj/src/views/export_pprof.o tidy/src/views/export_pprof.c: $(PROTO).h $(PROTO).c
-
-# The assembler embeds these, so the compiler does not list them.
-$(BUILD)/obj/src/views/flame_document.o: $(wildcard src/views/flame_page/*)
+all: ## Build the four programs and their man pages
 
 clean: ## Remove everything that was built
 	rm -rf $(BUILD)
 
+help: ## List these targets
+	@awk -f ci/help.awk ci/deps.mk $(filter-out %.d,$(MAKEFILE_LIST))
+
+include src/pprof.mk
 include harness/harness.mk
+include ci/package/package.mk
 include ci/lint.mk
 include ci/matrix/matrix.mk
 
--include $(OBJECTS:.o=.d)
-
+endif

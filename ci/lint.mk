@@ -8,7 +8,7 @@ LINTERS := lint-format lint-layers lint-shell lint-python lint-types lint-js $(T
 .PHONY: lint $(LINTERS)
 
 lint: ## Run the formatter's check, the linters and the layer rule
-	@$(MAKE) -sk --output-sync $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(LINTERS)
+	@$(MAKE) -sk --output-sync $(ALL_CPUS) $(LINTERS)
 
 lint-format:
 	clang-format --dry-run --Werror $(call sources,*.[ch])

@@ -1,8 +1,5 @@
 # The targets that test pprof. docs/testing.md describes them.
 
-# Debian's pytest belongs to this interpreter, which may not be the first on the PATH.
-PYTHON ?= /usr/bin/python3
-
 include harness/kernelsim/kernelsim.mk
 include harness/conformance/conformance.mk
 include harness/results/results.mk
@@ -27,7 +24,7 @@ WORKLOAD_CFLAGS = -O0 -g -fno-omit-frame-pointer -pthread \
 		  $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),-mno-omit-leaf-frame-pointer)
 $(BUILD)/workloads/deep: WORKLOAD_CFLAGS = -O0 -g -fomit-frame-pointer
 
-.PHONY: test-programs check check-full check-ui golden demo bench bench-record bench-scale soak deps help
+.PHONY: test-programs check check-full check-ui golden demo bench bench-record bench-scale soak
 
 test-programs: $(BUILD)/pprof $(KERNELSIM) $(BUILD)/probe $(UNIT_TESTS) $(WORKLOADS)
 
@@ -80,14 +77,5 @@ bench-scale: $(BUILD)/pprof $(BUILD)/workloads/crowd ## Show time and memory at 
 
 soak: $(BUILD)/pprof $(BUILD)/workloads/family ## Check that a recorder left running does not grow (MINUTES=n)
 	@$(HARNESS_PYTHON) -m soak $(if $(MINUTES),--minutes='$(MINUTES)')
-
-deps: ## Install the Debian packages for building and testing
-	@bash ci/install-packages.sh ci/packages.txt
-
-# In `make -j deps check`, nothing may start before its tools are there.
-$(OBJECTS) $(HARNESS_OBJECTS) $(WORKLOADS) lint: | $(filter deps,$(MAKECMDGOALS))
-
-help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 -include $(HARNESS_OBJECTS:.o=.d)

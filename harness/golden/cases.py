@@ -47,6 +47,7 @@ class Case:
         output, errors = self.run(PPROF)
         # The format holds no date, so this is the file's, which a checkout sets.
         output = re.sub(r"(?m)^(# captured on +: )\w{3} \w{3} [ \d:]+$", r"\1DATE", output)
+        output = re.sub(r'(?<="exporter":"pprof@)\d+\.\d+\.\d+', "VERSION", output)
         errors = errors and f"--- standard error\n{errors}"
         return f"$ pprof {shlex.join(self.arguments)}\n{output}{errors}"
 

@@ -47,4 +47,3 @@ $(KNOWN)/go-cgo: $(KNOWN_SOURCES)/scenes_cgo.go
 
 test-programs: $(KNOWN_STACKS)
 check-full: $(ALL_KNOWN_STACKS)
-$(EVERY_KNOWN): | $(filter deps,$(MAKECMDGOALS))

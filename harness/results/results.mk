@@ -1,9 +1,11 @@
 # pprof-results, as one file that runs wherever Python 3.10 does.
 
+INTERPRETER = /usr/bin/env python3
+
 all test-programs: $(BUILD)/pprof-results
 
 $(BUILD)/pprof-results: $(wildcard harness/results/*.py harness/results/*.css)
 	@rm -rf $(BUILD)/obj/zipapp && mkdir -p $(BUILD)/obj/zipapp/results
 	@cp $^ $(BUILD)/obj/zipapp/results && cp harness/results/__main__.py $(BUILD)/obj/zipapp
-	$(PYTHON) -m zipapp --python='/usr/bin/env python3' --output=$@ $(BUILD)/obj/zipapp
+	$(PYTHON) -m zipapp --python='$(INTERPRETER)' --output=$@ $(BUILD)/obj/zipapp
 	@chmod +x $@ # zipapp lets only its owner run it

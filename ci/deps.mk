@@ -1,0 +1,23 @@
+# `make deps [GOAL...]`: installs what the goals need, and then leaves them to another make.
+
+GOALS := $(filter-out deps build-deps,$(MAKECMDGOALS))
+NEED_NO_TEST_TOOLS := all clean deb demo dist help install% man static uninstall
+
+# Of ci/packages.txt. Without a goal, all of them.
+HEADINGS := $(if $(GOALS),Building $(if $(filter lint% tidy/%,$(GOALS)),Linting) \
+	    $(if $(filter-out $(NEED_NO_TEST_TOOLS),$(GOALS)),Testing))
+
+.PHONY: deps build-deps other-goals $(GOALS)
+.NOTPARALLEL:
+
+deps: ## Install Debian's packages for the other targets given, or else for all
+	@bash ci/install-packages.sh ci/packages.txt $(HEADINGS)
+
+build-deps: ## Install only those for building and installing
+	@bash ci/install-packages.sh ci/packages.txt Building
+
+$(GOALS): other-goals
+	@:
+
+other-goals: $(filter deps build-deps,$(MAKECMDGOALS))
+	@for goal in $(GOALS); do $(MAKE) --no-print-directory $(ALL_CPUS) "$$goal" || exit; done

@@ -1,0 +1,37 @@
+# DESCRIPTION
+
+Stands between _COMMAND_ and the kernel, and refuses or alters its calls of
+*perf_event_open*(2) as another kernel would. The program is not changed, and no root is
+needed. What is let through reaches the real kernel, so samples and counts are real, and a
+feature that the real kernel lacks stays missing.
+
+# EXAMPLES
+
+What pprof could do on Linux 3.10:
+
+```
+pprof-kernelsim --as 3.10 -- pprof doctor
+```
+
+Each call that a recorder makes on Linux 4.4, with its answer:
+
+```
+pprof-kernelsim --as 4.4 --log calls.txt -- pprof record ./program
+```
+
+The ways in which it can misbehave:
+
+```
+pprof-kernelsim --list-faults
+```
+
+# EXIT STATUS
+
+That of _COMMAND_; or 125 for an error of its own, 126 if _COMMAND_ cannot be run, and 127
+if it is not found.
+
+# SEE ALSO
+
+*pprof-check*(1), *pprof*(1), *perf_event_open*(2)
+
+In the manual: _docs/kernelsim.md_

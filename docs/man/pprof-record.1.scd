@@ -1,0 +1,52 @@
+# DESCRIPTION
+
+Takes samples of _COMMAND_ and all that it starts, and writes them to a file. With *-p*,
+*-t*, *-u*, *-a* or *-C* it observes those instead, and _COMMAND_ only says for how long.
+Ctrl-C ends a recording with a complete file. An earlier file of the same name is kept,
+with _.old_ added.
+
+Bare *-g* unwinds stacks while it records, so the program needs no frame pointers.
+
+# EXAMPLES
+
+A program, with call graphs:
+
+```
+pprof record -g ./program
+```
+
+A process that is already running, for a second:
+
+```
+./program &
+pprof record -g -p $! sleep 1
+```
+
+Every page fault, into a file of its own:
+
+```
+pprof record -e page-faults -c 1 -o faults.data ./program
+```
+
+The whole machine:
+
+```
+sudo pprof record -a -g sleep 1
+```
+
+Keep only the last minute, in six files:
+
+```
+pprof record -g --switch-output=10s --switch-max-files=6 ./program
+```
+
+# EXIT STATUS
+
+That of _COMMAND_, or 0 without one. Its own errors are as in *pprof*(1).
+
+# SEE ALSO
+
+*pprof*(1), *pprof-report*(1), *pprof-flamegraph*(1), *pprof-list*(1), *pprof-doctor*(1)
+
+In the manual: _docs/recording.md_, _docs/stacks.md_, _docs/off-cpu.md_,
+_docs/flight-recorder.md_, _docs/control.md_

@@ -1,0 +1,38 @@
+# DESCRIPTION
+
+Adds up the samples of a recording, by default for each command, binary and function. On a
+terminal it opens a browser, in which *?* lists the keys.
+
+Where there are call graphs, *Self* is the share of a function's own code, and *Children*
+adds all that it calls. Samples that were lost and stacks that were cut are counted and
+shown.
+
+# EXAMPLES
+
+Each function's own cost, with its callers:
+
+```
+pprof report --stdio --no-children
+```
+
+Own and total cost, without call graphs, down to 1%:
+
+```
+pprof report --stdio -g none --percent-limit 1
+```
+
+By line of source:
+
+```
+pprof report --stdio --no-children -g none --sort srcline
+```
+
+# EXIT STATUS
+
+As in *pprof*(1). Of a damaged recording, what came before the damage is shown first.
+
+# SEE ALSO
+
+*pprof*(1), *pprof-record*(1), *pprof-annotate*(1), *pprof-flamegraph*(1), *pprof-diff*(1)
+
+In the manual: _docs/reporting.md_, _docs/browser.md_, _docs/symbols.md_

@@ -1,0 +1,34 @@
+# DESCRIPTION
+
+Prints the samples of a recording one by one, in the order of time. The text is laid out
+as perf lays it out, so tools that parse *perf script* can read it.
+
+# EXAMPLES
+
+Every sample, with its stack:
+
+```
+pprof script
+```
+
+One line a sample, with chosen fields:
+
+```
+pprof script -G -F comm,tid,time,ip,sym
+```
+
+The default fields and the process id, for the first tenth of the time:
+
+```
+pprof script -F +pid --time 0%-10%
+```
+
+# EXIT STATUS
+
+As in *pprof*(1).
+
+# SEE ALSO
+
+*pprof*(1), *pprof-export*(1), *pprof-report*(1)
+
+In the manual: _docs/reporting.md_

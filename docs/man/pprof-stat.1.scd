@@ -1,0 +1,37 @@
+# DESCRIPTION
+
+Counts events while _COMMAND_ runs, and prints the totals on standard error. It takes no
+samples, so it tells how much happened and not where. Without *-e* it counts CPU time,
+context switches, migrations and page faults, and the CPU's cycles, instructions and
+branches where there are counters for them.
+
+# EXAMPLES
+
+The usual events:
+
+```
+pprof stat ./program
+```
+
+The mean of three runs, and its error:
+
+```
+pprof stat -r 3 -e task-clock,page-faults ./program
+```
+
+Ten times a second, with commas, for another program:
+
+```
+pprof stat -I 100 -x, -o counts.csv -e page-faults ./program
+```
+
+# EXIT STATUS
+
+That of _COMMAND_; with *-r*, that of the first run that failed. Its own errors are as in
+*pprof*(1).
+
+# SEE ALSO
+
+*pprof*(1), *pprof-list*(1), *pprof-record*(1)
+
+In the manual: _docs/counting.md_, _docs/events.md_

@@ -1,0 +1,29 @@
+# DESCRIPTION
+
+Samples as *pprof-record*(1) does, but writes no file: it shows a report in which older
+samples fade. On a terminal that is the browser of *pprof-report*(1), where *?* lists the
+keys. Without a target it observes the whole machine.
+
+# EXAMPLES
+
+A program, with call graphs:
+
+```
+pprof top -g ./program
+```
+
+The twenty busiest functions of the next second, as text:
+
+```
+sudo pprof top --stdio -d 1 --refreshes 1 -E 20
+```
+
+# EXIT STATUS
+
+That of _COMMAND_ if it has ended, and otherwise as in *pprof*(1).
+
+# SEE ALSO
+
+*pprof*(1), *pprof-record*(1), *pprof-report*(1)
+
+In the manual: _docs/top.md_, _docs/browser.md_

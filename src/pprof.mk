@@ -1,0 +1,36 @@
+# The profiler.
+
+# Kept apart from CFLAGS and LDLIBS, which belong to whoever runs make.
+PP_CPPFLAGS := -Isrc -I$(BUILD)/generated -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
+PP_CFLAGS := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 \
+	     $(if $(WERROR),-Werror)
+PP_LDLIBS := -ldw -lelf -lpfm -ltraceevent -lzstd -ldeflate -llzma -liberty -lz -ljson-c -lprotobuf-c -lncursesw -ltinfo -ldl -lm -pthread
+
+SOURCES := $(sort $(wildcard src/*/*.c))
+PROTO := $(BUILD)/generated/views/export_pprof.pb-c
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/$(PROTO).o
+MAIN_OBJECT := $(BUILD)/obj/src/cli/main.o
+
+all: $(BUILD)/pprof
+
+$(BUILD)/pprof: $(MAIN_OBJECT) $(BUILD)/libpprof.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PP_LDLIBS) $(LDLIBS)
+
+$(BUILD)/libpprof.a: $(filter-out $(MAIN_OBJECT),$(OBJECTS))
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(PP_CPPFLAGS) $(CPPFLAGS) $(PP_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: src/%.proto
+	@mkdir -p $(@D)
+	protoc-c --proto_path=src --c_out=$(BUILD)/generated $<
+
+$(BUILD)/obj/src/views/export_pprof.o tidy/src/views/export_pprof.c: $(PROTO).h $(PROTO).c
+
+# The assembler embeds these, so the compiler does not list them.
+$(BUILD)/obj/src/views/flame_document.o: $(wildcard src/views/flame_page/*)
+
+-include $(OBJECTS:.o=.d)
