@@ -132,8 +132,7 @@ static void decode_weight(struct cursor *cursor, uint64_t type, struct sample *s
 	sample->weight = weight;
 }
 
-/* Fields that we do not know may follow the last, but a record there was swallowed by a wrong size.
- */
+/* Unknown fields may follow the last, but a record there was swallowed by a wrong size. */
 static inline bool ends_soundly(struct cursor rest)
 {
 	if (likely(cursor_left(&rest) < sizeof(struct perf_event_header)))

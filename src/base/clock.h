@@ -1,3 +1,4 @@
+/* Time, which pprof counts in nanoseconds. */
 #pragma once
 
 #include <stdint.h>

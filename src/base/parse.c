@@ -68,19 +68,14 @@ static bool parse_quantity(const char *text, const struct unit *units, size_t co
 	return false;
 }
 
-#define SIZE_UNITS(letter, shift)                           \
-	{ letter, BIT(shift) }, { letter "B", BIT(shift) }, \
-	{                                                   \
-		letter "iB", BIT(shift)                     \
-	}
-
 struct pp_error *parse_size(const char *text, uint64_t *bytes)
 {
-	static const struct unit units[] = { { "B", 1 },
-					     SIZE_UNITS("K", 10),
-					     SIZE_UNITS("M", 20),
-					     SIZE_UNITS("G", 30),
-					     SIZE_UNITS("T", 40) };
+	static const struct unit units[] = {
+		{ "K", BIT(10) },   { "KB", BIT(10) },	{ "KiB", BIT(10) }, { "M", BIT(20) },
+		{ "MB", BIT(20) },  { "MiB", BIT(20) }, { "G", BIT(30) },   { "GB", BIT(30) },
+		{ "GiB", BIT(30) }, { "T", BIT(40) },	{ "TB", BIT(40) },  { "TiB", BIT(40) },
+		{ "B", 1 },
+	};
 
 	if (parse_quantity(text, units, ARRAY_SIZE(units), bytes))
 		return NULL;

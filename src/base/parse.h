@@ -12,8 +12,7 @@ PP_MUST_USE struct pp_error *parse_number(const char *text, uint64_t least, uint
 /* From 0 to 100, with or without a fraction and a percent sign. */
 PP_MUST_USE struct pp_error *parse_percent(const char *text, double *percent);
 
-/* A whole number above 0 and a unit: B, K, M, G or T, in either case, perhaps with B or iB after
- * it. */
+/* A whole number above 0 and a unit: B, or K, M, G or T perhaps with B or iB, in either case. */
 PP_MUST_USE struct pp_error *parse_size(const char *text, uint64_t *bytes);
 
 /* A whole number above 0 and a unit: ms, s, m, h or d, in either case. */

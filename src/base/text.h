@@ -23,8 +23,7 @@ size_t text_width(const char *text);
 /* The length in bytes of the longest start of @text that fills no more than @columns. */
 size_t text_fitting_length(const char *text, size_t columns);
 
-/* Like out_text(), but ends in an ellipsis if it needs over @columns. Returns how many it filled.
- */
+/* Like out_text(), but ends in an ellipsis if it needs over @columns. Returns those it filled. */
 size_t out_text_cut(struct out *out, const char *text, size_t columns);
 
 /* Like "%*s" for out_text(): a negative @width pads on the right. */

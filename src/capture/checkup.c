@@ -289,10 +289,9 @@ static struct pp_error *check_feature(struct checkup *checkup, const struct abi_
 	if (abi_feature_probe(checkup->machine->kernel, feature))
 		return find(checkup, HEALTH_GOOD, feature->name, "Linux %-7s can %s",
 			    feature->since, feature->purpose);
-	return find(checkup, HEALTH_ABSENT, feature->name, "Linux %-7s cannot %s", feature->since,
-		    feature->purpose)
-		       ?: feature->without ? mend(checkup, "%s", feature->without)
-					   : NULL;
+	PP_TRY(find(checkup, HEALTH_ABSENT, feature->name, "Linux %-7s cannot %s", feature->since,
+		    feature->purpose));
+	return feature->without ? mend(checkup, "%s", feature->without) : NULL;
 }
 
 static struct pp_error *check_features(struct checkup *checkup)

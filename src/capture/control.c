@@ -46,7 +46,7 @@ static struct pp_error *copy_descriptor(const char *text, int access, int *given
 	return *copy >= 0 ? NULL : pp_errno(errno, "cannot use descriptor %d", fd);
 }
 
-/* Copies, since one socket may be both ends. */
+/* Makes copies, since one socket may be both ends. */
 static struct pp_error *adopt_descriptors(struct control *control, const char *commands,
 					  const char *acks)
 {

@@ -4,8 +4,7 @@
 
 #include "abi/stack_copy.h"
 
-/* A task's write can be interrupted by a softirq's, that by an interrupt's, and that by an NMI's.
- */
+/* Writers nest: a task, a softirq, an interrupt, an NMI. */
 enum { LARGEST_RECORD = UINT16_MAX, MOST_NESTED_WRITERS = 4 };
 
 int ring_map(struct ring *ring, const struct kernel *kernel, int fd, size_t pages, bool is_backward)

@@ -31,8 +31,7 @@ struct counter {
 	uint64_t runs_begun;
 	int wait_status;
 
-	/* Of the run that is under way. The times are from `start_time`, which follows any delay.
-	 */
+	/* Of the run that is under way. Times are from `start_time`, which follows any delay. */
 	struct workload workload;
 	struct meters meters;
 	struct usage usage;
@@ -235,6 +234,9 @@ static struct pp_error *run_once(struct counter *counter)
 
 static struct pp_error *run_all(struct counter *counter)
 {
+	PP_TRY(steering_open(&counter->steering, &counter->plan->steering,
+			     counter->machine->notifier));
+	PP_TRY(signals_catch(&counter->signals));
 	do
 		PP_TRY(run_once(counter));
 	while (counter->ending == COMMAND_ENDED && counter->runs_begun != counter->plan->runs);
@@ -249,7 +251,7 @@ struct pp_error *counter_run(struct count_plan *plan, const struct machine *mach
 	launcher_init(&counter.launcher);
 	PP_TRY(tools_init(&counter.tools, &machine->host, plan));
 
-	struct pp_error *error = steering_open(&counter.steering, &plan->steering, machine->notifier) ?: signals_catch(&counter.signals) ?: run_all(&counter);
+	struct pp_error *error = run_all(&counter);
 
 	if (!error)
 		steering_acknowledge(&counter.steering); /* of a `stop` */

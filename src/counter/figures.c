@@ -12,18 +12,11 @@ enum { L1_DATA, L1_INSTRUCTION, LAST_LEVEL, DATA_TLB, INSTRUCTION_TLB };
 	(PERF_ATTR_EXCLUDE_USER | PERF_ATTR_EXCLUDE_KERNEL | PERF_ATTR_EXCLUDE_HV | \
 	 PERF_ATTR_EXCLUDE_IDLE | PERF_ATTR_EXCLUDE_HOST | PERF_ATTR_EXCLUDE_GUEST)
 
-#define PLAIN(text)                                                    \
-	{                                                              \
-		.unit = (text), .value = 1, .decimals = 2, .sign = " " \
-	}
-#define PERCENT(text)                                                    \
-	{                                                                \
-		.unit = (text), .value = 100, .decimals = 2, .sign = "%" \
-	}
-#define MISSES(cache, text)                                                     \
-	{                                                                       \
-		PERF_TYPE_HW_CACHE, (cache) | READ_MISS, (cache), PERCENT(text) \
-	}
+// clang-format off
+#define PLAIN(text) { .unit = (text), .value = 1, .decimals = 2, .sign = " " }
+#define PERCENT(text) { .unit = (text), .value = 100, .decimals = 2, .sign = "%" }
+#define MISSES(cache, text) { PERF_TYPE_HW_CACHE, (cache) | READ_MISS, (cache), PERCENT(text) }
+// clang-format on
 
 /* One event over another of its type. */
 static const struct ratio {
@@ -62,8 +55,7 @@ static bool can_divide(const struct count_row *row, const struct count_row *divi
 	       !strcmp(row->spec->cgroup ?: "", divisor->spec->cgroup ?: "");
 }
 
-/* On the same PMU and in the same modes. One of the same group ran at the same times, so it wins.
- */
+/* On the same PMU and in the same modes. One of its own group ran at the same times, and wins. */
 static const struct count_row *find_partner(const struct counts *counts,
 					    const struct count_row *row, uint64_t generic_config)
 {

@@ -58,8 +58,7 @@ struct pp_error *meters_collect(struct meters *meters, struct counts *counts)
 	vec_each(&meters->descriptors, descriptor) {
 		struct reading part = new_part(&descriptor->reading, collected++);
 
-		/* Before adding up, since each CPU and thread shares its counters in its own way.
-		 */
+		/* Before adding up, since each CPU and thread shares its counters differently. */
 		if (!plan->is_unscaled)
 			part.value = reading_scaled(&part);
 		PP_TRY(counts_add(counts, &plan->events, descriptor->event,

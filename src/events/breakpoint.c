@@ -46,9 +46,8 @@ struct pp_error *breakpoint_parse(const struct syntax *syntax, char *text,
 	}
 	attr->bp_type = attr->bp_type ?: HW_BREAKPOINT_R | HW_BREAKPOINT_W;
 	/* x86 takes only the size of a long for code, and arm64 rounds that to an instruction. */
-	attr->bp_len = attr->bp_len
-			       ?: attr->bp_type == HW_BREAKPOINT_X ? sizeof(long)
-								   : DEFAULT_LENGTH;
+	if (!attr->bp_len)
+		attr->bp_len = attr->bp_type == HW_BREAKPOINT_X ? sizeof(long) : DEFAULT_LENGTH;
 	*rest = text;
 	return NULL;
 }

@@ -6,7 +6,6 @@
 #include "base/parse.h"
 #include "host/mounts.h"
 
-/* The perf_event controller is in the unified hierarchy unless it has one of its own. */
 static struct pp_error *find_hierarchy(const struct host *host, char **place)
 {
 	PP_TRY(mounts_find_cgroups(host, place));

@@ -56,8 +56,7 @@ static struct pp_error *parse_event(struct parser *parser, char *word, struct ev
 	for (struct event_spec *spec = events->items + first; spec <= vec_last(events); spec++) {
 		spec->word = parser->word;
 		spec->ordinal = parser->ordinal;
-		/* Each match of a glob is an event of its own; the halves of a hybrid one are not.
-		 */
+		/* Each match of a glob counts; the halves of a hybrid event count once. */
 		parser->ordinal +=
 			spec->attr.type == PERF_TYPE_TRACEPOINT || spec == vec_last(events);
 	}

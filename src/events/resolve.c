@@ -82,8 +82,7 @@ static struct pp_error *add_plain(struct resolving *resolving, struct perf_event
 			   vec_last(resolving->specs));
 }
 
-/* @event, which may be NULL, goes before the typed terms. One of several says which PMU it is on.
- */
+/* @event, or NULL, goes before the typed terms. One of several says which PMU it is on. */
 static struct pp_error *add_on_pmu(struct resolving *resolving, const struct pmu *pmu,
 				   const char *event, bool is_one_of_several)
 {
@@ -273,8 +272,7 @@ static struct pp_error *unknown_event(const struct syntax *syntax, const struct 
 			      text->name, text->name, &known);
 }
 
-/* A colon may start the modifiers, or part a tracepoint's name, or a vendor's event from its mask.
- */
+/* A colon may start the modifiers, or part a tracepoint's name, or an event from its mask. */
 static struct pp_error *resolve_name(struct resolving *resolving, struct event_text *text)
 {
 	char *first_colon = strchr(text->name, ':');

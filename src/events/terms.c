@@ -1,5 +1,4 @@
-/* What stands between an event's slashes: how to sample it, and the fields and aliases of its PMU.
- */
+/* What stands between an event's slashes: how to sample it, and its PMU's fields and aliases. */
 #include "base/arena.h"
 #include "base/parse.h"
 #include "events/call_graph.h"
@@ -91,9 +90,9 @@ static uint64_t *config_word(struct perf_event_attr *attr, const char *name)
 	if (!starts_with(name, "config"))
 		return NULL;
 	name += strlen("config");
-	return !*name					  ? words[0]
-	       : *name >= '1' && *name <= '4' && !name[1] ? words[*name - '0']
-							  : NULL;
+	if (!*name)
+		return words[0];
+	return *name >= '1' && *name <= '4' && !name[1] ? words[*name - '0'] : NULL;
 }
 
 /* @format is as "config:0-7,32-35": the value's bits go to those places, lowest first. */

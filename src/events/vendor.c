@@ -11,8 +11,7 @@ bool vendor_event_named(const char *name, struct vendor_encoding *encoding)
 	if (pfm_initialize() != PFM_SUCCESS)
 		return false;
 
-	/* The library has its own names for the kernel's generic events, which are not a vendor's.
-	 */
+	/* The library also names the kernel's generic events, which are not a vendor's. */
 	bool is_known = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT,
 						  &request) == PFM_SUCCESS &&
 			pfm_get_event_info(request.idx, PFM_OS_NONE, &event) == PFM_SUCCESS &&

@@ -5,8 +5,7 @@
 
 /* Borrowed for the length of a visit. */
 struct vendor_event {
-	const char
-		*name; /* "event" or "event.umask", after "pmu::" unless the PMU is the usual one */
+	const char *name; /* "event" or "event.umask", after "pmu::" on any but the usual PMU */
 	const char *description;
 	const char *pmu; /* libpfm4's name for it */
 };

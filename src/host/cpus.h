@@ -1,4 +1,4 @@
-/* Lists of CPUs, as sysfs prints them and users type them: "0,2-5". */
+/* Sets of CPUs, as sysfs prints them and users type them ("0,2-5"), and running on them. */
 #pragma once
 
 #include "host/host.h"

@@ -14,8 +14,7 @@ struct id_set {
 PP_MUST_USE struct pp_error *id_set_add(struct id_set *set, int32_t id);
 bool id_set_has(const struct id_set *set, int32_t id);
 
-/* Adds a list of ids from @least up. Spaces and newlines separate too, as pidof and pgrep have it.
- */
+/* Adds a list of ids from @least up. Spaces and newlines separate too, as pidof has it. */
 PP_MUST_USE struct pp_error *id_set_parse(const char *list, int32_t least, struct id_set *set);
 
 void id_set_fini(struct id_set *set);

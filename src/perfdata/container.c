@@ -32,8 +32,7 @@ static struct pp_error *cut_before_data(const struct source *source, const char 
 			 "copy or record it again");
 }
 
-/* Finds the byte order from the @size bytes, PIPE_HEADER_SIZE at most, that the file starts with.
- */
+/* Finds the byte order from the first @size bytes, PIPE_HEADER_SIZE at most. */
 static struct pp_error *identify(struct stream *stream, const uint8_t *start, size_t size)
 {
 	struct cursor bytes = cursor_over(start, size, false);

@@ -12,8 +12,7 @@ struct directory_files {
 PP_MUST_USE struct pp_error *directory_files_list(struct directory_files *files,
 						  const char *directory);
 
-/* Finds the first data.N that is missing although a later one is there, or so many were @written.
- */
+/* Finds the first data.N that is missing before a later one, or of those that were @written. */
 bool directory_files_find_gap(const struct directory_files *files, size_t written, size_t *number);
 
 void directory_files_fini(struct directory_files *files);

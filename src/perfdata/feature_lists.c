@@ -129,8 +129,7 @@ void section_write_build_ids(const struct section_writer *writer)
 	}
 }
 
-/* hiperf stores one string with no count before it: text is where a length, with its zeros,
- * belongs. */
+/* hiperf stores one string and no count, so text stands where a length should have zeros. */
 static bool is_lone_string(struct cursor bytes)
 {
 	cursor_u32(&bytes);

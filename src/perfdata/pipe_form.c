@@ -79,8 +79,7 @@ struct pp_error *pipe_start_encode(struct out *out, const struct event_table *ev
 	return out_flush(out);
 }
 
-/* The entries of the section are records in all but their type, and the padding that perf 7 needs.
- */
+/* The section's entries are records but for their type, and the padding that perf 7 needs. */
 void pipe_build_ids_encode(struct out *out, const struct features *features)
 {
 	PP_AUTO(out) struct out section = {};

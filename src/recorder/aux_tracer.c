@@ -54,9 +54,9 @@ static void configure_arm_spe(const struct aux_tracer *tracer, const struct host
 {
 	struct perf_event_attr *attr = &spec->attr;
 
+	period = period ?: trace_pmu_number(host, pmu, "caps/min_interval");
 	if (!spec->terms.period)
-		spec->terms.period =
-			period ?: trace_pmu_number(host, pmu, "caps/min_interval") ?: SPE_SAFE_PERIOD;
+		spec->terms.period = period ?: SPE_SAFE_PERIOD;
 	attr->sample_type |= PERF_SAMPLE_DATA_SRC;
 	if (attr->config & trace_pmu_field(host, pmu, "pa_enable"))
 		attr->sample_type |= PERF_SAMPLE_PHYS_ADDR;

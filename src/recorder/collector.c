@@ -60,8 +60,7 @@ static struct pp_error *drain(struct collector *collector, bool is_last)
 	return out_flush(&collector->round);
 }
 
-/* A process whose records were lost would stay nameless. Once a second, as we are behind already.
- */
+/* A process whose records were lost would stay nameless. Once a second, as we are behind. */
 static struct pp_error *recover_tasks(struct collector *collector)
 {
 	uint64_t now = clock_read(CLOCK_MONOTONIC);

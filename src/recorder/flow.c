@@ -53,8 +53,7 @@ struct pp_error *flow_start(struct flow *flow, enum snapshots snapshots, struct 
 {
 	bool has_dumps = false;
 
-	/* The digest for a second dump would tell of births again, and so undo that of the first.
-	 */
+	/* A second dump's digest would tell of births again, and so undo the first's. */
 	flow->only_overwrites = snapshots != SNAPSHOTS_IN_ONE_FILE;
 	vec_each(&flow->events.events, event) {
 		if (event->attr.flags & PERF_ATTR_WRITE_BACKWARD)

@@ -199,8 +199,7 @@ static struct pp_error *carry_over(const struct live *live, const struct profile
 	return NULL;
 }
 
-/* What is left moves to a new profile, so that no trace stays of threads and stacks that are gone.
- */
+/* What is left moves to a new profile, so that threads and stacks that are gone leave no trace. */
 static struct pp_error *rebuild(struct live *live, bool adds_fresh)
 {
 	PP_AUTO(profile) struct profile old = live->profile;

@@ -21,8 +21,7 @@ struct live_choices {
 	bool hides_kernel, hides_user;
 };
 
-/* Set the first five fields, of which pointers are borrowed, and zero the rest. It must not move.
- */
+/* Set the first five fields, whose pointers are borrowed, and zero the rest. It must not move. */
 struct live {
 	struct collector *collector;
 	const struct host *host;

@@ -182,8 +182,8 @@ static struct pp_error *take_turn(struct recorder *recorder)
 
 static struct pp_error *run_loop(struct recorder *recorder)
 {
-	cpus_ask_for_short_turns(); /* only now, or the threads that do the long work would inherit
-				       it */
+	/* Only now, or the threads that do the long work would inherit it. */
+	cpus_ask_for_short_turns();
 	while (recorder->ending == NOT_ENDED)
 		PP_TRY(take_turn(recorder));
 	return NULL;

@@ -56,8 +56,7 @@ PP_MUST_USE struct pp_error *sink_add_names(struct sink *sink, struct out *secti
 /* Comes before each sink_switch(), as soon as that is decided: the file is no longer due. */
 void sink_expect_switch(struct sink *sink);
 
-/* Queues the end of this file, which gets a stamped name, and the start of the next. Not for a
- * pipe. */
+/* Not for a pipe: queues the end of this file, which gets a stamp, and the start of the next. */
 PP_MUST_USE struct pp_error *sink_switch(struct sink *sink);
 
 /* Returns when all that is queued has been written, and the files before this one are complete. */

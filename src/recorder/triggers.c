@@ -136,8 +136,7 @@ struct pp_error *triggers_start(struct triggers *triggers)
 	uint64_t period_ns = triggers->options->period_ns;
 	struct timespec period = { period_ns / NS_PER_SECOND, period_ns % NS_PER_SECOND };
 
-	/* The kernel counts each period from the end of the last, however late we are to read it.
-	 */
+	/* The kernel counts each period from the end of the last, however late we read it. */
 	if (period_ns &&
 	    timerfd_settime(triggers->timer, 0, &(struct itimerspec){ period, period }, NULL))
 		return pp_errno(errno, "cannot start a timer");
