@@ -26,6 +26,12 @@ static inline bool attr_is_dummy(const struct perf_event_attr *attr)
 	return attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
 }
 
+/* A hardware or cache event that is named alike on every CPU. Its config may select a PMU. */
+static inline bool attr_is_generic(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+}
+
 /* Whether it counts nanoseconds. */
 static inline bool attr_is_clock(const struct perf_event_attr *attr)
 {

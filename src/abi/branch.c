@@ -2,7 +2,7 @@
 
 #include "abi/attr.h"
 
-enum { WORDS_PER_BRANCH = 3, TYPE_EXTENDED = 15 };
+enum { TYPE_EXTENDED = 15 };
 
 /* The kernel's PERF_BR_*, and then its PERF_BR_NEW_*. */
 static const char *const type_names[] = {

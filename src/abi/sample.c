@@ -10,7 +10,7 @@
 	 PERF_SAMPLE_CALLCHAIN)
 #define USUAL_FIELDS (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD)
 
-enum { WORD = sizeof(uint64_t), WORDS_PER_BRANCH = 3 };
+enum { WORD = sizeof(uint64_t) };
 
 static const struct sample_id nowhere = { .pid = NO_TASK, .tid = NO_TASK, .cpu = NO_CPU };
 

@@ -37,6 +37,8 @@ struct byte_span {
 	size_t size;
 };
 
+enum { WORDS_PER_BRANCH = 3 };
+
 /* Arrays point into the record. What the event does not record is zero or empty. */
 struct sample {
 	struct sample_id where;

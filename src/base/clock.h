@@ -4,11 +4,17 @@
 #include <stdint.h>
 #include <time.h>
 
-enum { NS_PER_MICROSECOND = 1000, NS_PER_SECOND = 1000000000 };
+enum { NS_PER_MICROSECOND = 1000, NS_PER_MILLISECOND = 1000000, NS_PER_SECOND = 1000000000 };
 
 static inline uint64_t nanoseconds_in(struct timespec time)
 {
 	return (uint64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
+static inline struct timespec timespec_of(uint64_t nanoseconds)
+{
+	return (struct timespec){ (time_t)(nanoseconds / NS_PER_SECOND),
+				  (long)(nanoseconds % NS_PER_SECOND) };
 }
 
 /* In nanoseconds; 0 if there is no such clock. */
@@ -18,4 +24,10 @@ static inline uint64_t clock_read(clockid_t clock)
 
 	clock_gettime(clock, &now);
 	return nanoseconds_in(now);
+}
+
+/* In seconds since 1970. */
+static inline time_t boot_time(void)
+{
+	return time(NULL) - (time_t)(clock_read(CLOCK_BOOTTIME) / NS_PER_SECOND);
 }

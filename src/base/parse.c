@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/clock.h"
+
 static const char *skip_space(const char *text)
 {
 	while (isspace((uint8_t)*text))
@@ -84,7 +86,7 @@ struct pp_error *parse_size(const char *text, uint64_t *bytes)
 
 struct pp_error *parse_duration(const char *text, uint64_t *nanoseconds)
 {
-	const uint64_t second = 1000000000;
+	const uint64_t second = NS_PER_SECOND;
 	const struct unit units[] = { { "ms", second / 1000 },
 				      { "s", second },
 				      { "m", 60 * second },

@@ -6,11 +6,10 @@
 /* A group must agree on inherit. */
 static void stop_group_inheriting(struct event_specs *specs, struct event_spec *spec)
 {
-	while (spec->is_member)
-		spec--;
-	do
-		spec++->attr.flags &= ~PERF_ATTR_INHERIT;
-	while (spec <= vec_last(specs) && spec->is_member);
+	struct event_spec *leader = group_leader(spec);
+
+	for (size_t i = group_size(specs, leader); i--;)
+		leader[i].attr.flags &= ~PERF_ATTR_INHERIT;
 }
 
 static void use_plain_weight(struct event_specs *specs PP_UNUSED, struct event_spec *spec)

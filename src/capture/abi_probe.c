@@ -4,7 +4,7 @@
 #include "capture/abi_features.h"
 #include "capture/target.h"
 
-enum { NO_SUCH_DESCRIPTOR = INT32_MAX, BREAKPOINT_ON_WRITE = 2 };
+enum { NO_SUCH_DESCRIPTOR = INT32_MAX };
 
 static const struct perf_event_attr baseline = {
 	.type = PERF_TYPE_SOFTWARE,
@@ -58,7 +58,7 @@ static struct perf_event_attr attr_for(const struct abi_feature *feature)
 		attr.config = feature->code;
 	} else if (feature->kind == ABI_BREAKPOINT) {
 		attr.type = PERF_TYPE_BREAKPOINT;
-		attr.bp_type = BREAKPOINT_ON_WRITE;
+		attr.bp_type = HW_BREAKPOINT_W;
 		attr.bp_addr = (uintptr_t)&watched;
 		attr.bp_len = sizeof(watched);
 	}

@@ -43,4 +43,3 @@ PP_MUST_USE struct pp_error *backward_set_dump(struct backward_set *backward, st
 void backward_set_peek(struct backward_set *backward, struct out *records);
 
 void backward_set_fini(struct backward_set *backward);
-PP_DEFINE_AUTO_FINI(backward_set)

@@ -8,6 +8,7 @@
 #include "capture/abi_features.h"
 #include "capture/ring_mapping.h"
 #include "host/cpus.h"
+#include "host/pmu.h"
 #include "host/tracefs.h"
 
 enum { MOST_COUNTERS = 64, SAMPLE_PERIOD = 1000000, SYMBOLS_TO_TRY = 1000 };
@@ -66,13 +67,7 @@ static struct perf_event_attr quiet_event(uint32_t type, uint64_t config)
 /* Returns 0 or an errno. */
 static int try_event(const struct checkup *checkup, struct perf_event_attr attr, struct site site)
 {
-	const struct kernel *kernel = checkup->machine->kernel;
-	int fd = kernel_open(kernel, &attr, site, NO_GROUP, 0);
-
-	if (fd < 0)
-		return -fd;
-	kernel->close(kernel, fd);
-	return 0;
+	return -kernel_try(checkup->machine->kernel, &attr, site);
 }
 
 /* @level is the highest perf_event_paranoid that allows it. */
@@ -114,7 +109,7 @@ static struct pp_error *check_pmus(struct checkup *checkup)
 	PP_AUTO(out) struct out list = {};
 	PP_AUTO(heap) char *text = NULL;
 
-	PP_TRY(host_glob(&checkup->machine->host, &paths, "/sys/bus/event_source/devices/*"));
+	PP_TRY(host_glob(&checkup->machine->host, &paths, PMU_DIRECTORY "/*"));
 	if (!paths.count)
 		return find(checkup, HEALTH_ABSENT, "PMUs", "sysfs lists none");
 	vec_each(&paths, path)

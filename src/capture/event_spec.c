@@ -30,6 +30,15 @@ struct pp_error *event_specs_add(struct event_specs *specs, const struct event_s
 	return NULL;
 }
 
+size_t group_size(const struct event_specs *specs, const struct event_spec *leader)
+{
+	const struct event_spec *last = leader;
+
+	while (last < vec_last(specs) && last[1].is_member)
+		last++;
+	return last - leader + 1;
+}
+
 void event_spec_add_bits(struct event_spec *spec, struct attr_bits bits)
 {
 	spec->added.flags |= bits.flags & ~spec->attr.flags;

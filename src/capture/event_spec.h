@@ -10,6 +10,9 @@ enum { MOST_PRECISE = 3 };
 /* The attr type of an event that pprof works out by itself. It never reaches the kernel. */
 #define PERF_TYPE_TOOL 0xfffffffeU
 
+/* The letters that may follow the name of an event. */
+#define EVENT_MODIFIERS "ukhGHIpPSDWe"
+
 /* Bits of an attr, word by word. */
 struct attr_bits {
 	uint64_t flags, sample_type, read_format, branch_sample_type;
@@ -82,6 +85,17 @@ struct event_specs {
 /* Appends a deep copy of @spec, under a copy of @name. */
 PP_MUST_USE struct pp_error *event_specs_add(struct event_specs *specs,
 					     const struct event_spec *spec, const char *name);
+
+/* Of a @spec that is in a list. One that stands alone leads itself. */
+static inline struct event_spec *group_leader(const struct event_spec *spec)
+{
+	while (spec->is_member)
+		spec--;
+	return (struct event_spec *)spec;
+}
+
+/* With @leader, which is one of @specs: 1 for an event that stands alone. */
+size_t group_size(const struct event_specs *specs, const struct event_spec *leader);
 
 /* Sets @bits in the attr. Those that were not set already may be given up if they are refused. */
 void event_spec_add_bits(struct event_spec *spec, struct attr_bits bits);

@@ -63,7 +63,7 @@ static bool ends_in_modifiers(const char *name)
 {
 	size_t length = strlen(name);
 
-	while (length && strchr("ukhGHIpPSDWe", name[length - 1]))
+	while (length && strchr(EVENT_MODIFIERS, name[length - 1]))
 		length--;
 	return length && strchr(":/", name[length - 1]);
 }
@@ -152,8 +152,7 @@ static struct pp_error *let_cpu_choose_pmu(struct attempt *attempt, bool *is_cha
 	struct perf_event_attr attr = spec->attr;
 
 	if ((attempt->fd != -ENOENT && attempt->fd != -EINVAL) || attempt->site.cpu == ANY_CPU ||
-	    (attr.type != PERF_TYPE_HARDWARE && attr.type != PERF_TYPE_HW_CACHE) ||
-	    !(attr.config >> PERF_PMU_TYPE_SHIFT) || !spec->cpus.count)
+	    !attr_is_generic(&attr) || !(attr.config >> PERF_PMU_TYPE_SHIFT) || !spec->cpus.count)
 		return NULL;
 	attr.config &= BIT(PERF_PMU_TYPE_SHIFT) - 1;
 	if (!is_answered_otherwise(attempt, attr, attempt->group_fd))
@@ -169,13 +168,11 @@ static struct pp_error *let_cpu_choose_pmu(struct attempt *attempt, bool *is_cha
 /* Each member becomes an event of its own, which samples for itself. */
 static void dissolve_group(struct event_specs *specs, struct event_spec *member)
 {
-	struct event_spec *leader = member;
+	struct event_spec *leader = group_leader(member);
+	size_t size = group_size(specs, leader);
 
-	while (leader->is_member)
-		leader--;
 	free(PP_TAKE(leader->group_name));
-	for (member = leader + 1; member < specs->items + specs->count && member->is_member;
-	     member++) {
+	for (member = leader + 1; member < leader + size; member++) {
 		member->is_member = false;
 		event_spec_lead_like(member, leader);
 	}

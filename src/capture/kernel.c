@@ -78,3 +78,13 @@ int kernel_open(const struct kernel *kernel, const struct perf_event_attr *attr,
 	wire.size = attr_least_size(attr);
 	return kernel->open(kernel, &wire, site.tid, site.cpu, group_fd, flags);
 }
+
+int kernel_try(const struct kernel *kernel, const struct perf_event_attr *attr, struct site site)
+{
+	int fd = kernel_open(kernel, attr, site, NO_GROUP, 0);
+
+	if (fd < 0)
+		return fd;
+	kernel->close(kernel, fd);
+	return 0;
+}

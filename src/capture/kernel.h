@@ -36,3 +36,6 @@ extern const struct kernel running_kernel;
 /* Offers @attr at the least size that holds it, so that only a field in use can bring E2BIG. */
 int kernel_open(const struct kernel *kernel, const struct perf_event_attr *attr, struct site site,
 		int group_fd, unsigned long flags);
+
+/* Opens it alone and closes it again. Returns 0 or a negative errno. */
+int kernel_try(const struct kernel *kernel, const struct perf_event_attr *attr, struct site site);

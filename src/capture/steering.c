@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/timerfd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 struct pp_error *steering_open(struct steering *steering, const struct steering_options *options,
@@ -21,16 +22,12 @@ struct pp_error *steering_open(struct steering *steering, const struct steering_
 static struct pp_error *await_step(struct steering *steering)
 {
 	const struct schedule *schedule = &steering->options->schedule;
-	const uint64_t second = 1000000000;
 
 	if (steering->next_step == schedule->steps.count)
 		return NULL;
 
-	uint64_t offset = steering->start_time.tv_nsec +
-			  schedule->steps.items[steering->next_step].at_ms * (second / 1000);
-	struct itimerspec when = { .it_value = { steering->start_time.tv_sec +
-							 (time_t)(offset / second),
-						 (long)(offset % second) } };
+	uint64_t delay = schedule->steps.items[steering->next_step].at_ms * NS_PER_MILLISECOND;
+	struct itimerspec when = { .it_value = timespec_of(steering->start_time + delay) };
 
 	if (timerfd_settime(steering->timer, TFD_TIMER_ABSTIME, &when, NULL))
 		return pp_errno(errno, "cannot set a timer");
@@ -52,7 +49,7 @@ struct pp_error *steering_start(struct steering *steering, const struct descript
 	steering->specs = specs;
 	steering->next_step = 0;
 	steering->is_delaying = schedule->starts_disabled && schedule->steps.count;
-	clock_gettime(CLOCK_MONOTONIC, &steering->start_time);
+	steering->start_time = clock_read(CLOCK_MONOTONIC);
 	if (schedule->starts_disabled)
 		announce(steering, false);
 	return await_step(steering);

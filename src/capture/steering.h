@@ -1,8 +1,6 @@
 /* Turning events on and off during a run, as --control and -D say. Both run loops use it. */
 #pragma once
 
-#include <time.h>
-
 #include "capture/control.h"
 #include "capture/descriptors.h"
 #include "capture/schedule.h"
@@ -47,7 +45,7 @@ struct steering {
 	/* Of the run that is under way. */
 	const struct descriptors *descriptors;
 	const struct event_specs *specs;
-	struct timespec start_time;
+	uint64_t start_time;
 	size_t next_step;
 	bool is_delaying; /* nothing has been enabled yet, and a step will do so */
 };

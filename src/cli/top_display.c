@@ -13,8 +13,6 @@
 
 #define CLEAR_TERMINAL "\033[H\033[2J"
 
-enum { NS_PER_MILLISECOND = 1000 * 1000 };
-
 /* Makes the profile ready to show. Sets @is_last if nothing should follow. */
 static struct pp_error *refresh(struct top *top, bool *is_last)
 {

@@ -10,12 +10,10 @@
 #include "counter/meters.h"
 #include "counter/tools.h"
 
-#define MILLISECOND 1000000ULL
-#define SECOND 1000000000ULL
 #define NEVER UINT64_MAX
 
 /* An event without a ring cannot be polled for its task's exit, so procfs is asked this often. */
-#define TASK_CHECK_PERIOD (50 * MILLISECOND)
+enum { TASK_CHECK_PERIOD = 50 * NS_PER_MILLISECOND };
 
 enum ending { NOT_ENDED, COMMAND_ENDED, TARGET_EXITED, INTERVALS_DONE, ASKED_TO_STOP };
 
@@ -144,7 +142,7 @@ static struct pp_error *steer(struct counter *counter)
 /* Always a multiple of the interval, so that being late once does not shift the rest. */
 static uint64_t interval_end(const struct counter *counter)
 {
-	uint64_t interval = counter->plan->interval_ms * MILLISECOND;
+	uint64_t interval = counter->plan->interval_ms * NS_PER_MILLISECOND;
 
 	if (!interval || counter->steering.is_delaying)
 		return NEVER;
@@ -162,8 +160,7 @@ static struct pp_error *wait_for_news(struct counter *counter, struct signal_new
 	if (counter->usage.tasks.count)
 		until = MIN_OF(until, now + TASK_CHECK_PERIOD);
 
-	uint64_t left = until - MIN_OF(until, now);
-	struct timespec timeout = { (time_t)(left / SECOND), (long)(left % SECOND) };
+	struct timespec timeout = timespec_of(until - MIN_OF(until, now));
 
 	if (ppoll(watched, ARRAY_SIZE(watched), until == NEVER ? NULL : &timeout, NULL) < 0 &&
 	    errno != EINTR)

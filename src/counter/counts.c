@@ -1,12 +1,10 @@
 #include "counter/counts.h"
 
-#include "abi/attr.h"
-
 #include <math.h>
 #include <string.h>
 
 /* Welford's method, which does not lose small differences between large counts. */
-void spread_add(struct spread *spread, long double value)
+static void spread_add(struct spread *spread, long double value)
 {
 	long double distance = value - spread->mean;
 
@@ -72,10 +70,10 @@ struct pp_error *counts_add(struct counts *counts, const struct event_specs *spe
 
 	if (index == counts->rows.count || counts->rows.items[index].event != event ||
 	    counts->rows.items[index].cpu != cpu) {
-		struct count_row row = { &specs->items[event], event, event, .cpu = cpu };
+		const struct event_spec *spec = &specs->items[event];
+		struct count_row row = { spec, event, group_leader(spec) - specs->items,
+					 .cpu = cpu };
 
-		while (row.group && specs->items[row.group].is_member)
-			row.group--;
 		PP_TRY(insert_row(counts, index, row));
 	}
 
@@ -133,9 +131,4 @@ bool event_is_blind(const struct event_spec *spec)
 	       spec->attr.type == PERF_TYPE_SOFTWARE &&
 	       (config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
 		config == PERF_COUNT_SW_CPU_MIGRATIONS || config == PERF_COUNT_SW_CGROUP_SWITCHES);
-}
-
-bool event_is_clock(const struct event_spec *spec)
-{
-	return attr_is_clock(&spec->attr);
 }

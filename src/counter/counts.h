@@ -11,8 +11,6 @@ struct spread {
 	long double squares; /* the sum of the squared distances from the mean */
 };
 
-void spread_add(struct spread *spread, long double value);
-
 /* The standard error of the mean, and the same as a percentage of the mean. */
 double spread_error(const struct spread *spread);
 double spread_error_percent(const struct spread *spread);
@@ -69,5 +67,3 @@ double count_running_percent(const struct count_row *row);
 
 /* Whether it can only be 0, because it happens in the kernel and that is left out. */
 bool event_is_blind(const struct event_spec *spec);
-
-bool event_is_clock(const struct event_spec *spec);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "abi/attr.h"
+
 /* The parts of a cache event's config: see perf_event_open(2). */
 enum { L1_DATA, L1_INSTRUCTION, LAST_LEVEL, DATA_TLB, INSTRUCTION_TLB };
 #define READ_MISS BIT(16)
@@ -78,7 +80,7 @@ static const struct count_row *find_partner(const struct counts *counts,
 static const struct count_row *find_clock(const struct counts *counts, const struct count_row *row)
 {
 	vec_each(&counts->rows, other) {
-		if (event_is_clock(other->spec) && can_divide(row, other))
+		if (attr_is_clock(&other->spec->attr) && can_divide(row, other))
 			return other;
 	}
 	return NULL;
@@ -107,7 +109,7 @@ static struct figure derive(const struct counts *counts, const struct count_row 
 
 	if (count_state(row) != COUNTED || spec->attr.type == PERF_TYPE_TOOL)
 		return (struct figure){};
-	if (event_is_clock(spec))
+	if (attr_is_clock(&spec->attr))
 		return quotient(count, counts->elapsed.mean, "CPUs utilized");
 	array_each(ratios, ratio) {
 		if (!is_generic(spec, ratio->type, ratio->config))

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "counter/counts.h"
+#include "abi/attr.h"
 
 #define USUAL_EVENTS                                                                  \
 	"context-switches,cpu-migrations,page-faults,cycles,stalled-cycles-frontend," \
@@ -76,7 +76,7 @@ struct pp_error *count_plan_configure(struct count_plan *plan)
 		PP_TRY(event_spec_check_inheritance(spec, leader, group_inherits(plan, leader)));
 		spec->is_optional = true;
 		configure_attr(plan, spec, group_inherits(plan, leader));
-		if (!event_is_clock(spec) || spec->unit)
+		if (!attr_is_clock(&spec->attr) || spec->unit)
 			continue;
 		spec->scale = 1e-6;
 		spec->unit = strdup("msec");

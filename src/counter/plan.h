@@ -33,4 +33,3 @@ PP_MUST_USE struct pp_error *count_plan_configure(struct count_plan *plan);
 bool count_plan_hides(const struct count_plan *plan, const struct event_spec *spec);
 
 void count_plan_fini(struct count_plan *plan);
-PP_DEFINE_AUTO_FINI(count_plan)

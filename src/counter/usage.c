@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "base/clock.h"
 #include "host/procfs.h"
 
 static struct cpu_time sum(struct cpu_time a, struct cpu_time b)
@@ -18,7 +19,7 @@ static struct cpu_time excess(struct cpu_time a, struct cpu_time b)
 
 static uint64_t nanoseconds(struct timeval time)
 {
-	return time.tv_sec * 1000000000ULL + time.tv_usec * 1000ULL;
+	return nanoseconds_in((struct timespec){ time.tv_sec, time.tv_usec * NS_PER_MICROSECOND });
 }
 
 static struct cpu_time time_of_reaped_children(void)

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "base/shortage.h"
+#include "capture/target.h"
 #include "events/cache.h"
 #include "events/generic.h"
 #include "events/tool.h"
@@ -61,31 +62,32 @@ static struct pp_error *add_if_wanted(struct search *search, struct catalog_entr
 static bool opens(struct search *search, uint32_t type, uint64_t config)
 {
 	const struct kernel *kernel = search->machine->kernel;
-	const struct site self = { .tid = 0, .cpu = -1 };
+	const struct site self = { THIS_THREAD, ANY_CPU };
 	struct perf_event_attr attr = {
 		.type = type,
 		.config = config,
 		.flags = PERF_ATTR_DISABLED | PERF_ATTR_EXCLUDE_KERNEL | PERF_ATTR_EXCLUDE_HV,
 	};
-	int fd = kernel_open(kernel, &attr, self, NO_GROUP, 0);
+	int errnum = -kernel_try(kernel, &attr, self);
 
-	if (fd == -EACCES || fd == -EPERM || fd == -ENOSYS || is_shortage(-fd))
-		search->denial = -fd;
-	if (fd == -EINVAL || fd == -EOPNOTSUPP) {
-		attr.flags = PERF_ATTR_DISABLED;
-		fd = kernel_open(kernel, &attr, self, NO_GROUP, 0);
-	}
-	if (fd >= 0)
-		kernel->close(kernel, fd);
-	return fd >= 0;
+	if (errnum == EACCES || errnum == EPERM || errnum == ENOSYS || is_shortage(errnum))
+		search->denial = errnum;
+	if (errnum != EINVAL && errnum != EOPNOTSUPP)
+		return !errnum;
+	attr.flags = PERF_ATTR_DISABLED;
+	return !kernel_try(kernel, &attr, self);
 }
 
 static bool opens_on_any_core(struct search *search, uint32_t type, uint64_t config)
 {
-	if (type != PERF_TYPE_SOFTWARE && pmus_are_hybrid(&search->pmus))
-		vec_each(&search->pmus, pmu)
-			if (pmu->is_core && opens(search, type, (uint64_t)pmu->type << 32 | config))
+	if (type != PERF_TYPE_SOFTWARE && pmus_are_hybrid(&search->pmus)) {
+		vec_each(&search->pmus, pmu) {
+			uint64_t selector = (uint64_t)pmu->type << PERF_PMU_TYPE_SHIFT;
+
+			if (pmu->is_core && opens(search, type, selector | config))
 				return true;
+		}
+	}
 	return opens(search, type, config);
 }
 

@@ -19,7 +19,7 @@ static bool has_own_groups(const struct pmu *pmu)
 static const struct pmu *pmu_of(const struct syntax *syntax, const struct event_spec *spec)
 {
 	const struct perf_event_attr *attr = &spec->attr;
-	bool is_generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+	bool is_generic = attr_is_generic(attr);
 	uint32_t type = is_generic ? attr->config >> PERF_PMU_TYPE_SHIFT : attr->type;
 
 	vec_each(&syntax->pmus, pmu) {
@@ -120,10 +120,8 @@ static bool continues_topdown(const struct event_specs *specs, const struct even
 	if (!core || !core->is_core || !specs->count || !is_topdown_metric(spec, core))
 		return false;
 
-	const struct event_spec *leader = vec_last(specs);
+	const struct event_spec *leader = group_leader(vec_last(specs));
 
-	while (leader->is_member)
-		leader--;
 	return leader->attr.type == core->type && (leader->attr.config & EVENT_AND_UMASK) == SLOTS;
 }
 

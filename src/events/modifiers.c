@@ -1,13 +1,12 @@
 /* The letters after an event or a group. */
 #include "events/syntax.h"
 
-#define LETTERS "ukhGHIpPSDWe"
 #define ALL_MODES (PERF_ATTR_EXCLUDE_USER | PERF_ATTR_EXCLUDE_KERNEL | PERF_ATTR_EXCLUDE_HV)
 #define BOTH_SIDES (PERF_ATTR_EXCLUDE_HOST | PERF_ATTR_EXCLUDE_GUEST)
 
 bool modifiers_are_valid(const char *text)
 {
-	return *text && !text[strspn(text, LETTERS ":")] && *text != ':';
+	return *text && !text[strspn(text, EVENT_MODIFIERS ":")] && *text != ':';
 }
 
 /* To name one of a set is to leave out those that are not named. */

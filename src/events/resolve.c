@@ -60,7 +60,7 @@ struct pp_error *event_bind(const struct syntax *syntax, const struct pmu *pmu,
 
 	if (pmu->is_core && !pmus_are_hybrid(&syntax->pmus))
 		return NULL;
-	if (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE)
+	if (attr_is_generic(attr))
 		attr->config |= (uint64_t)pmu->type << PERF_PMU_TYPE_SHIFT;
 	spec->is_uncore |= pmu->is_uncore;
 	vec_each(&pmu->cpus, cpu)

@@ -1,10 +1,8 @@
 #include "events/tool_facts.h"
 
-#include <glob.h>
-
-#include "base/file.h"
 #include "base/parse.h"
 #include "host/cpus.h"
+#include "host/pmu.h"
 
 static struct pp_error *has_pmem(const struct host *host, uint64_t *value)
 {
@@ -36,17 +34,13 @@ static struct pp_error *num_cpus_online(const struct host *host, uint64_t *value
 /* Only Arm's core PMUs have this capability. */
 static struct pp_error *slots(const struct host *host, uint64_t *value)
 {
-	PP_AUTO(heap) char *pattern = NULL;
+	PP_AUTO(names) struct names paths = {};
 	PP_AUTO(heap) char *text = NULL;
-	__attribute__((cleanup(globfree))) glob_t found = {};
 
-	PP_TRY(host_path(host, &pattern, "/sys/bus/event_source/devices/*/caps/slots"));
-	if (glob(pattern, 0, NULL, &found)) {
-		*value = 0;
-		return NULL;
-	}
-	PP_TRY(file_read(found.gl_pathv[0], &text, NULL));
-	return parse_number(trim(text), 0, UINT32_MAX, value);
+	PP_TRY(host_glob(host, &paths, PMU_DIRECTORY "/*/caps/slots"));
+	if (paths.count)
+		PP_TRY(host_read(host, &text, "%s", paths.items[0]));
+	return parse_number(text ? trim(text) : "0", 0, UINT32_MAX, value);
 }
 
 static struct pp_error *smt_on(const struct host *host, uint64_t *value)

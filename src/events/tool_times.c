@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 /* Fields of /proc/PID/stat, as proc(5) numbers them. */
@@ -9,7 +10,7 @@ enum { STATE = 3, UTIME = 14, STIME, CUTIME, CSTIME, NUM_THREADS = 20 };
 
 static struct cpu_time from_ticks(uint64_t user, uint64_t system)
 {
-	uint64_t tick = 1000000000 / sysconf(_SC_CLK_TCK);
+	uint64_t tick = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
 
 	return (struct cpu_time){ user * tick, system * tick };
 }

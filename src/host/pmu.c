@@ -6,13 +6,11 @@
 #include "host/cpus.h"
 #include "host/trace_pmu.h"
 
-#define DEVICES "/sys/bus/event_source/devices"
-
 struct pp_error *pmu_read_file(const struct host *host, const struct pmu *pmu, const char *folder,
 			       const char *name, const char *suffix, char **text)
 {
 	struct pp_error *error =
-		host_read(host, text, DEVICES "/%s/%s/%s%s", pmu->name, folder, name, suffix);
+		host_read(host, text, PMU_DIRECTORY "/%s/%s/%s%s", pmu->name, folder, name, suffix);
 
 	if (!error) {
 		(*text)[strcspn(*text, "\n")] = '\0';
@@ -30,7 +28,7 @@ struct pp_error *pmu_list(const struct host *host, const struct pmu *pmu, const 
 {
 	PP_AUTO(names) struct names paths = {};
 
-	PP_TRY(host_glob(host, &paths, DEVICES "/%s/%s/*", pmu->name, folder));
+	PP_TRY(host_glob(host, &paths, PMU_DIRECTORY "/%s/%s/*", pmu->name, folder));
 	vec_each(&paths, path) {
 		if (!strchr(basename(*path), '.')) /* NAME.scale, NAME.unit and so on */
 			PP_TRY(names_add(names, basename(*path)));
@@ -45,7 +43,7 @@ static struct pp_error *describe(const struct host *host, struct pmu *pmu)
 	PP_AUTO(heap) char *cpumask = NULL;
 	uint64_t number;
 
-	PP_TRY(host_read(host, &type, DEVICES "/%s/type", pmu->name));
+	PP_TRY(host_read(host, &type, PMU_DIRECTORY "/%s/type", pmu->name));
 	PP_TRY(parse_number(type, 0, UINT32_MAX, &number));
 	PP_TRY(pmu_read_file(host, pmu, ".", "cpus", "", &cpus));
 	PP_TRY(pmu_read_file(host, pmu, ".", "cpumask", "", &cpumask));
@@ -69,7 +67,7 @@ struct pp_error *pmus_read(const struct host *host, struct pmus *pmus)
 {
 	PP_AUTO(names) struct names paths = {};
 
-	PP_TRY(host_glob(host, &paths, DEVICES "/*"));
+	PP_TRY(host_glob(host, &paths, PMU_DIRECTORY "/*"));
 	vec_each(&paths, path) {
 		PP_TRY(vec_push(pmus, (struct pmu){}));
 		if (!(vec_last(pmus)->name = strdup(basename(*path))))

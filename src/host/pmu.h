@@ -1,8 +1,10 @@
-/* The PMUs that sysfs describes under /sys/bus/event_source/devices. */
+/* The PMUs that sysfs describes. */
 #pragma once
 
 #include "host/host.h"
 #include "host/id_set.h"
+
+#define PMU_DIRECTORY "/sys/bus/event_source/devices"
 
 struct pmu {
 	char *name;

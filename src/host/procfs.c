@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/clock.h"
+
 enum { PERMISSIONS_LENGTH = sizeof("rwxp") - 1 };
 
 bool proc_is_gone(const struct pp_error *error)
@@ -83,13 +85,10 @@ struct pp_error *proc_read_task(const struct host *host, int32_t tid, struct pro
 static time_t start_time_of(const char *stat)
 {
 	const char *field = strrchr(stat, ')');
-	struct timespec uptime = {};
 
 	for (int number = 2; field && number < 22; number++)
 		field = strchr(field + 1, ' ');
-	clock_gettime(CLOCK_BOOTTIME, &uptime);
-	return time(NULL) - uptime.tv_sec +
-	       (field ? strtoll(field, NULL, 10) / sysconf(_SC_CLK_TCK) : 0);
+	return boot_time() + (field ? strtoll(field, NULL, 10) / sysconf(_SC_CLK_TCK) : 0);
 }
 
 struct pp_error *proc_read_identity(const struct host *host, int32_t pid,

@@ -45,4 +45,3 @@ PP_MUST_USE struct pp_error *aux_set_drain(struct aux_set *set, struct out *roun
 PP_MUST_USE struct pp_error *aux_set_snapshot(struct aux_set *set, struct out *records);
 
 void aux_set_fini(struct aux_set *set);
-PP_DEFINE_AUTO_FINI(aux_set)

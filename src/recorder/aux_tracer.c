@@ -1,5 +1,7 @@
 #include "recorder/aux_tracer.h"
 
+#include "recorder/roles.h"
+
 enum { SPE_SAFE_PERIOD = 4096 }; /* the greatest least period that a CPU may have */
 
 static const struct pmu *tracing_pmu_of(const struct pmus *pmus, const struct event_spec *spec)
@@ -14,14 +16,12 @@ static const struct pmu *tracing_pmu_of(const struct pmus *pmus, const struct ev
 static struct pp_error *check_tracer(const struct pmu *pmu, const struct event_spec *spec,
 				     const struct sampling *sampling)
 {
-	enum choice overwrite = spec->terms.overwrite;
-
 	if (trace_kind_of(pmu) == TRACE_OTHER)
 		return pp_remedy(
 			pp_fail("cannot record %s: pprof cannot describe the trace of %s to a decoder",
 				spec->name, pmu->name),
 			"it stores the traces of intel_pt and arm_spe; for this one, use perf");
-	if (overwrite ? overwrite == CHOICE_YES : sampling->wants_overwriting)
+	if (event_overwrites(sampling, spec))
 		return pp_remedy(pp_usage("%s cannot use a ring that overwrites", spec->name),
 				 "to keep only the latest trace, use -S");
 	if (spec->terms.frequency)

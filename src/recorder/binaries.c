@@ -5,8 +5,7 @@
 #include "base/text.h"
 #include "symbols/build_ids.h"
 #include "symbols/mapped_file.h"
-
-#define KERNEL_NAME "[kernel.kallsyms]"
+#include "symbols/naming.h"
 
 static struct pp_error *make_key(struct out *key, const struct build_id_entry *entry,
 				 uint64_t inode)
@@ -113,12 +112,17 @@ struct pp_error *binaries_note(struct binaries *binaries, const struct host *hos
 	return entry.id.size ? list(binaries, entry, features) : NULL;
 }
 
+static void mapped_files_fini(struct mapped_files *files)
+{
+	intern_fini(&files->keys);
+	vec_fini(&files->ids);
+}
+
 void binaries_start_file(struct binaries *binaries, struct features *features)
 {
 	features->build_ids.count = 0;
 	features->present.words[0] &= ~BIT(FEATURE_BUILD_ID);
-	intern_fini(&binaries->before.keys);
-	vec_fini(&binaries->before.ids);
+	mapped_files_fini(&binaries->before);
 	intern_fini(&binaries->listed);
 	arena_fini(&binaries->paths);
 	*binaries = (struct binaries){ .before = binaries->seen, .key = binaries->key };
@@ -126,10 +130,8 @@ void binaries_start_file(struct binaries *binaries, struct features *features)
 
 void binaries_fini(struct binaries *binaries)
 {
-	intern_fini(&binaries->seen.keys);
-	vec_fini(&binaries->seen.ids);
-	intern_fini(&binaries->before.keys);
-	vec_fini(&binaries->before.ids);
+	mapped_files_fini(&binaries->seen);
+	mapped_files_fini(&binaries->before);
 	intern_fini(&binaries->listed);
 	arena_fini(&binaries->paths);
 	out_fini(&binaries->key);

@@ -5,12 +5,13 @@
  */
 #include "recorder/context.h"
 
+#include "base/clock.h"
 #include "recorder/context_digest.h"
 
 enum {
 	JOURNAL_SLACK = 256 * 1024, /* bytes that are not worth a sweep */
 	SAMPLE_BYTES_PER_JOURNAL_BYTE = 4, /* that a sweep may replay */
-	AFTERLIFE_NS = 1000 * 1000 * 1000, /* for which an exit or an exec may still be under way */
+	AFTERLIFE_NS = NS_PER_SECOND, /* for which an exit or an exec may still be under way */
 };
 
 struct task_context {

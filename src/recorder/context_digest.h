@@ -47,7 +47,6 @@ PP_MUST_USE struct pp_error *digest_tell_exits(struct digest *digest);
 PP_MUST_USE struct pp_error *digest_write(struct digest *digest, struct out *out);
 
 void digest_fini(struct digest *digest);
-PP_DEFINE_AUTO_FINI(digest)
 
 /* A thread that execs takes its main thread's tid, and no EXIT is ever written for its own. */
 static inline bool thread_is_superseded(const struct thread *thread)

@@ -116,6 +116,12 @@ size_t copies_ring_size(const struct event_specs *specs)
 	return size;
 }
 
+/* Whether its samples are unwound while recording, so that the copies are not stored. */
+static bool event_is_unwound(const struct event_spec *spec)
+{
+	return spec->attr.sample_type & spec->added.sample_type & PERF_SAMPLE_STACK_USER;
+}
+
 static bool is_ours_to_size(const struct event_spec *spec)
 {
 	return event_is_unwound(spec) && !spec->terms.copy_size;

@@ -25,11 +25,5 @@ PP_MUST_USE struct pp_error *copies_fit(struct event_specs *specs, size_t ring_s
 /* Says if the copies have turned out smaller than usual. */
 void copies_announce(const struct event_specs *specs, const struct notifier *notifier);
 
-/* Whether its samples are unwound while recording, so that the copies are not stored. */
-static inline bool event_is_unwound(const struct event_spec *spec)
-{
-	return spec->attr.sample_type & spec->added.sample_type & PERF_SAMPLE_STACK_USER;
-}
-
 /* The attr that describes its samples in the file. */
 struct perf_event_attr event_stored_attr(const struct event_spec *spec);

@@ -4,10 +4,7 @@
 #include <time.h>
 
 #include "base/clock.h"
-#include "base/parse.h"
-#include "recorder/roles.h"
-
-#define PMU_DIRECTORY "/sys/bus/event_source/devices"
+#include "host/pmu.h"
 
 enum { CLOCK_DATA_VERSION = 1 };
 
@@ -28,38 +25,20 @@ static struct pp_error *add_groups(struct features *features, const struct event
 	return NULL;
 }
 
-static struct pp_error *add_pmu(struct features *features, const struct host *host,
-				const char *name)
-{
-	PP_AUTO(heap) char *text = NULL;
-	uint64_t type;
-
-	PP_TRY(host_read(host, &text, PMU_DIRECTORY "/%s/type", name));
-	PP_TRY(parse_number(text, 0, UINT32_MAX, &type));
-
-	struct pmu_mapping pmu = { type, arena_strdup(&features->storage, name) };
-
-	if (!pmu.name)
-		return pp_out_of_memory();
-	feature_set_add(&features->present, FEATURE_PMU_MAPPINGS);
-	return vec_push(&features->pmus, pmu);
-}
-
 static struct pp_error *add_pmus(struct features *features, const struct host *host)
 {
-	PP_AUTO(names) struct names paths = {};
+	PP_AUTO(pmus) struct pmus pmus = {};
 
-	PP_TRY(host_glob(host, &paths, PMU_DIRECTORY "/*/type"));
-	vec_each(&paths, path) {
-		*strrchr(*path, '/') = '\0';
-		PP_TRY(add_pmu(features, host, strrchr(*path, '/') + 1));
+	PP_TRY(pmus_read(host, &pmus));
+	vec_each(&pmus, pmu) {
+		const char *name = arena_strdup(&features->storage, pmu->name);
+
+		if (!name)
+			return pp_out_of_memory();
+		PP_TRY(vec_push(&features->pmus, (struct pmu_mapping){ pmu->type, name }));
+		feature_set_add(&features->present, FEATURE_PMU_MAPPINGS);
 	}
 	return NULL;
-}
-
-static uint64_t nanoseconds(struct timespec time)
-{
-	return nanoseconds_in(time);
 }
 
 /* One moment on both clocks lets a reader give each sample its time of day. */
@@ -70,11 +49,11 @@ static struct pp_error *add_clock(struct features *features, clockid_t clock)
 	if (clock_getres(clock, &resolution) || clock_gettime(CLOCK_REALTIME, &wall) ||
 	    clock_gettime(clock, &now))
 		return pp_errno(errno, "cannot read clock %d", clock);
-	features->clock_resolution_ns = nanoseconds(resolution);
+	features->clock_resolution_ns = nanoseconds_in(resolution);
 	features->clock_data.version = CLOCK_DATA_VERSION;
 	features->clock_data.clockid = clock;
-	features->clock_data.wall_ns = nanoseconds(wall);
-	features->clock_data.clock_ns = nanoseconds(now);
+	features->clock_data.wall_ns = nanoseconds_in(wall);
+	features->clock_data.clock_ns = nanoseconds_in(now);
 	feature_set_add(&features->present, FEATURE_CLOCKID);
 	feature_set_add(&features->present, FEATURE_CLOCK_DATA);
 	return NULL;

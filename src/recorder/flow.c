@@ -2,6 +2,7 @@
 
 #include "abi/attr.h"
 #include "abi/stack_copy.h"
+#include "base/clock.h"
 #include "recorder/preamble.h"
 
 enum { MAIN_PART = 0 };
@@ -102,12 +103,11 @@ static void drain_rings(struct flow *flow)
  */
 static struct pp_error *recover_tasks(struct flow *flow)
 {
-	struct timespec now;
+	uint64_t second = clock_read(CLOCK_MONOTONIC) / NS_PER_SECOND;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	if (now.tv_sec == flow->tasks_read_at)
+	if (second == flow->tasks_read_at)
 		return NULL;
-	flow->tasks_read_at = now.tv_sec;
+	flow->tasks_read_at = second;
 	flow->may_lack_tasks = false;
 	PP_TRY(preamble_encode_again(&flow->round, flow->host, flow->target, &flow->events,
 				     context_newest(flow->context)));

@@ -24,7 +24,7 @@ struct flow {
 	bool only_overwrites; /* once to a file, which needs only the task records of that dump */
 	bool has_paused; /* while events were running */
 	bool may_lack_tasks; /* a ring has overflowed since /proc was last read */
-	time_t tasks_read_at; /* in seconds of the monotonic clock */
+	uint64_t tasks_read_at; /* in seconds of the monotonic clock */
 	struct out round, dump, scratch;
 };
 

@@ -15,7 +15,7 @@ static const struct {
 	{ "numa", TOPOLOGY_NODE },
 };
 
-const struct lane_place *lane_layout_find(const struct lane_layout *layout, int32_t cpu)
+static const struct lane_place *place_of(const struct lane_layout *layout, int32_t cpu)
 {
 	vec_each(layout, place) {
 		if (id_set_has(&place->cpus, cpu))
@@ -28,7 +28,7 @@ static struct pp_error *follow_topology(const struct host *host, const struct id
 					enum topology_level level, struct lane_layout *layout)
 {
 	vec_each(online, cpu) {
-		if (lane_layout_find(layout, *cpu))
+		if (place_of(layout, *cpu))
 			continue;
 		PP_TRY(vec_push(layout, (struct lane_place){}));
 		PP_TRY(topology_siblings(host, *cpu, level, &vec_last(layout)->cpus));
@@ -62,7 +62,7 @@ static struct pp_error *add_place(char *pair, const struct id_set *online,
 	PP_TRY(parse_cpus(cpus, online, &place->cpus));
 	PP_TRY(parse_cpus(pair, online, &place->affinity));
 	vec_each(&place->cpus, cpu) {
-		if (lane_layout_find(layout, *cpu) != place)
+		if (place_of(layout, *cpu) != place)
 			return pp_usage("CPU %d is given to two threads", *cpu);
 	}
 	return NULL;

@@ -19,8 +19,5 @@ struct lane_layout {
 PP_MUST_USE struct pp_error *lane_layout_parse(const struct host *host, const char *spec,
 					       struct lane_layout *layout);
 
-/* The place that has @cpu, or NULL. */
-const struct lane_place *lane_layout_find(const struct lane_layout *layout, int32_t cpu);
-
 void lane_layout_fini(struct lane_layout *layout);
 PP_DEFINE_AUTO_FINI(lane_layout)

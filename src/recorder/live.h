@@ -57,4 +57,3 @@ PP_MUST_USE struct pp_error *live_refresh(struct live *live);
 PP_MUST_USE struct pp_error *live_apply_choices(struct live *live);
 
 void live_fini(struct live *live);
-PP_DEFINE_AUTO_FINI(live)

@@ -59,7 +59,6 @@ static void forget_needs(struct namer *namer)
 	vec_fini(&namer->needs);
 	map_fini(&namer->seen);
 	map_fini(&namer->kept);
-	namer->seen = namer->kept = (struct map){};
 }
 
 void namer_free(struct namer *namer)

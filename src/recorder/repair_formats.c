@@ -4,9 +4,11 @@
 #include <sys/stat.h>
 
 #include "abi/sideband.h"
+#include "base/clock.h"
 #include "perfdata/tracing_data.h"
 #include "recorder/tracing.h"
 #include "symbols/kallsyms.h"
+#include "symbols/naming.h"
 
 struct evidence {
 	uint64_t kernel_start; /* 0 if the recording does not say */
@@ -26,8 +28,7 @@ static void weigh_mapping(struct evidence *evidence, const struct mmap_record *m
 {
 	struct stat status;
 
-	if (!strcmp(mmap->path, "[kernel.kallsyms]_text") ||
-	    !strcmp(mmap->path, "[kernel.kallsyms]_stext"))
+	if (!strcmp(mmap->path, KERNEL_NAME "_text") || !strcmp(mmap->path, KERNEL_NAME "_stext"))
 		evidence->kernel_start = mmap->file_offset;
 	else if (mmap->inode && !stat(mmap->path, &status) && status.st_ino == mmap->inode)
 		evidence->maps_local_file = true;
@@ -50,14 +51,6 @@ static struct pp_error *gather(const struct recording *recording, struct evidenc
 			weigh_mapping(evidence, &mmap);
 	}
 	return NULL;
-}
-
-static time_t boot_time(void)
-{
-	struct timespec uptime = {};
-
-	clock_gettime(CLOCK_BOOTTIME, &uptime);
-	return time(NULL) - uptime.tv_sec;
 }
 
 /* @doubt says why the recording may not be of this machine's present boot, or is NULL. */

@@ -17,15 +17,6 @@ bool event_overwrites(const struct sampling *sampling, const struct event_spec *
 	return overwrite ? overwrite == CHOICE_YES : sampling->wants_overwriting;
 }
 
-size_t group_size(const struct event_specs *specs, const struct event_spec *leader)
-{
-	const struct event_spec *last = leader;
-
-	while (last < vec_last(specs) && last[1].is_member)
-		last++;
-	return last - leader + 1;
-}
-
 /* Whether it was written as @alias or PMU/@alias/, with any terms and modifiers. */
 static bool is_alias(const struct event_spec *spec, const char *alias)
 {

@@ -27,8 +27,5 @@ enum inheritance event_inheritance(const struct sampling *sampling,
 				   const struct event_spec *leader);
 bool event_overwrites(const struct sampling *sampling, const struct event_spec *leader);
 
-/* With @leader, which is one of @specs: 1 for an event that stands alone. */
-size_t group_size(const struct event_specs *specs, const struct event_spec *leader);
-
 /* The event that samples for all of a group with :S. NULL if each samples for itself. */
 struct event_spec *group_sole_sampler(struct event_spec *leader, size_t size);

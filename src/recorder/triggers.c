@@ -1,12 +1,12 @@
 #include "recorder/triggers.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <sys/eventfd.h>
 #include <sys/timerfd.h>
 
 #include "abi/record.h"
 #include "base/clock.h"
+#include "base/thread.h"
 #include "capture/ring_mapping.h"
 
 enum { RING_PAGES = 1 };
@@ -48,14 +48,10 @@ static struct pp_error *open_events(struct triggers *triggers, struct event_spec
 				    const struct machine *machine, const struct target *target,
 				    bool follows_children)
 {
-	struct ring_set *rings = &triggers->rings;
-
 	vec_each(events, spec)
 		PP_TRY(configure(spec, target, follows_children));
 	PP_TRY(descriptors_open(&triggers->descriptors, machine, events, target));
-	vec_each(&triggers->descriptors, descriptor)
-		PP_TRY(ring_set_add(rings, descriptor, RING_FORWARD));
-	PP_TRY(ring_sets_map(&rings, 1, &triggers->descriptors, RING_PAGES, 0));
+	PP_TRY(ring_set_map(&triggers->rings, &triggers->descriptors, RING_PAGES));
 	triggers->fired = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 	triggers->stop = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 	return triggers->fired < 0 || triggers->stop < 0
@@ -134,7 +130,7 @@ static struct pp_error *join_side_band(struct triggers *triggers)
 struct pp_error *triggers_start(struct triggers *triggers)
 {
 	uint64_t period_ns = triggers->options->period_ns;
-	struct timespec period = { period_ns / NS_PER_SECOND, period_ns % NS_PER_SECOND };
+	struct timespec period = timespec_of(period_ns);
 
 	/* The kernel counts each period from the end of the last, however late we read it. */
 	if (period_ns &&
@@ -145,7 +141,7 @@ struct pp_error *triggers_start(struct triggers *triggers)
 	if (!triggers->waits_for_exec)
 		PP_TRY(descriptors_enable(&triggers->descriptors));
 
-	int errnum = pthread_create(&triggers->thread, NULL, run_side_band, triggers);
+	int errnum = thread_start(&triggers->thread, run_side_band, triggers);
 
 	triggers->has_thread = !errnum;
 	return errnum ? pp_errno(errnum, "cannot start a thread") : NULL;

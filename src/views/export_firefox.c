@@ -5,13 +5,12 @@
  */
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "views/export_tracks.h"
 #include "views/json.h"
 
 /* The viewer upgrades every older version, so these need never follow it. */
 #define VERSIONS "\"version\":24,\"preprocessedProfileVersion\":62"
-
-enum { NS_PER_MILLISECOND = 1000000 };
 
 struct libraries {
 	VEC(const struct object *) all;
