@@ -23,9 +23,9 @@ static void add_noise(struct out *out, size_t size)
 
 static void add_round(struct out *out)
 {
-	stored_header_encode(out, PERF_RECORD_SAMPLE, LARGEST_BODY);
+	record_header_encode(out, PERF_RECORD_SAMPLE, LARGEST_BODY);
 	add_noise(out, LARGEST_BODY);
-	stored_header_encode(out, PERF_RECORD_AUXTRACE, AUX_BODY);
+	record_header_encode(out, PERF_RECORD_AUXTRACE, AUX_BODY);
 	out_u64(out, AUX_PAYLOAD);
 	add_noise(out, AUX_BODY - sizeof(uint64_t) + AUX_PAYLOAD);
 }

@@ -1,15 +1,8 @@
 #include "abi/auxtrace.h"
 
-static void encode_header(struct out *out, uint32_t type, size_t body_size)
-{
-	struct perf_event_header header = { .type = type, .size = sizeof(header) + body_size };
-
-	out_bytes(out, &header, sizeof(header));
-}
-
 void auxtrace_record_encode(struct out *out, const struct auxtrace_record *record)
 {
-	encode_header(out, PERF_RECORD_AUXTRACE, sizeof(*record));
+	record_header_encode(out, PERF_RECORD_AUXTRACE, sizeof(*record));
 	out_bytes(out, record, sizeof(*record));
 }
 
@@ -27,12 +20,12 @@ void auxtrace_info_encode(struct out *out, enum auxtrace_type type, const uint64
 	size_t length = strlen(text);
 	size_t padded = length ? ALIGN_UP(length + 1, sizeof(uint64_t)) : 0;
 
-	encode_header(out, PERF_RECORD_AUXTRACE_INFO, (1 + count) * sizeof(uint64_t) + padded);
+	record_header_encode(out, PERF_RECORD_AUXTRACE_INFO,
+			     (1 + count) * sizeof(uint64_t) + padded);
 	out_u32(out, type);
 	out_u32(out, 0);
 	out_bytes(out, words, count * sizeof(uint64_t));
-	out_bytes(out, text, length);
-	out_repeat(out, 0, padded - length);
+	out_zero_padded(out, text, length, padded);
 }
 
 struct time_conversion time_conversion_read(const struct perf_event_mmap_page *control)
@@ -58,6 +51,6 @@ struct time_conversion time_conversion_read(const struct perf_event_mmap_page *c
 
 void time_conversion_encode(struct out *out, const struct time_conversion *time)
 {
-	encode_header(out, PERF_RECORD_TIME_CONV, sizeof(*time));
+	record_header_encode(out, PERF_RECORD_TIME_CONV, sizeof(*time));
 	out_bytes(out, time, sizeof(*time));
 }

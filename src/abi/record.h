@@ -4,6 +4,7 @@
 #include "abi/perf_event.h"
 #include "base/block.h"
 #include "base/cursor.h"
+#include "base/out.h"
 
 #define NO_EVENT UINT32_MAX
 
@@ -49,6 +50,22 @@ static inline bool record_take(struct cursor *records, struct record *record)
 	return false;
 }
 
+/* Over the records that have been appended to @records. */
+static inline struct cursor records_in(const struct out *records)
+{
+	return cursor_over(records->bytes, records->size, false);
+}
+
+enum { MOST_RECORD_BODY_BYTES = UINT16_MAX - sizeof(struct perf_event_header) };
+
+/* For a record whose `misc` is 0. */
+static inline void record_header_encode(struct out *out, uint32_t type, size_t body_size)
+{
+	struct perf_event_header header = { .type = type, .size = sizeof(header) + body_size };
+
+	out_bytes(out, &header, sizeof(header));
+}
+
 /* Everything after the header. */
 static inline struct cursor record_body(const struct record *record)
 {
@@ -61,6 +78,11 @@ static inline struct cursor record_body(const struct record *record)
 static inline enum cpumode record_cpumode(const struct record *record)
 {
 	return record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+}
+
+static inline bool record_is_mmap(const struct record *record)
+{
+	return record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2;
 }
 
 /* Whether the type is one that the kernel writes, and that we know. */

@@ -115,8 +115,7 @@ static void encode_string(struct out *out, const char *text)
 {
 	size_t length = strnlen(text, PATH_MAX - 1);
 
-	out_bytes(out, text, length);
-	out_repeat(out, 0, padded_size(text) - length);
+	out_zero_padded(out, text, length, padded_size(text));
 }
 
 static void encode_file_identity(struct out *out, const struct mmap_record *mmap)

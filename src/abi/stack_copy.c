@@ -40,8 +40,7 @@ static void append_trimmed(struct out *out, const struct record *record,
 	append_start(out, record, size, filled.bytes - WORD);
 	out_u64(out, reserved);
 	if (reserved) {
-		out_bytes(out, filled.bytes, filled.size);
-		out_repeat(out, 0, reserved - filled.size);
+		out_zero_padded(out, filled.bytes, filled.size, reserved);
 		out_u64(out, filled.size);
 	}
 	append_range(out, end_of_copy(sample), record->bytes + record->size);
@@ -62,6 +61,13 @@ void record_append_trimmed(struct out *out, const struct event_table *events, st
 		append_trimmed(out, &record, &sample);
 	else
 		out_bytes(out, record.bytes, record.size);
+}
+
+void records_append_trimmed(struct out *out, const struct event_table *events,
+			    struct cursor records)
+{
+	for (struct record record; record_take(&records, &record);)
+		record_append_trimmed(out, events, record);
 }
 
 void sample_append_unwound(struct out *out, const struct record *record,

@@ -20,6 +20,10 @@ static inline void attr_drop_stack_copies(struct perf_event_attr *attr)
  */
 void record_append_trimmed(struct out *out, const struct event_table *events, struct record record);
 
+/* Likewise for each of @records. */
+void records_append_trimmed(struct out *out, const struct event_table *events,
+			    struct cursor records);
+
 /*
  * Appends @record, from which @sample was decoded, with @chain for its call chain and without
  * STACK_COPY_FIELDS. It must have all three. A chain that the record has no room for is cut.

@@ -65,6 +65,14 @@ static inline void out_repeat(struct out *out, char byte, size_t count)
 		memset(space, byte, count);
 }
 
+/* @size bytes, and then zeros up to @padded_size. */
+static inline void out_zero_padded(struct out *out, const void *bytes, size_t size,
+				   size_t padded_size)
+{
+	out_bytes(out, bytes, size);
+	out_repeat(out, 0, padded_size - size);
+}
+
 static inline void out_char(struct out *out, char byte)
 {
 	out_bytes(out, &byte, 1);

@@ -256,11 +256,9 @@ static struct pp_error *read_file(struct stream *stream, struct file_header *hea
 	stream->position = header->data.offset;
 	stream->limit = interrupted ? UNTIL_END_OF_FILE : header->data.offset + header->data.size;
 	if (interrupted)
-		warn_of_cut(stream->cut_warning, &stream->source, file_size,
-			    "its recorder did not finish; the records up to there are used");
+		warn_of_cut(stream->cut_warning, &stream->source, file_size, CUT_BY_RECORDER);
 	else if (!file_holds(stream, header->data))
-		warn_of_cut(stream->cut_warning, &stream->source, file_size,
-			    "the records up to there are used");
+		warn_of_cut(stream->cut_warning, &stream->source, file_size, CUT_IN_DATA);
 	else
 		PP_TRY(read_features(stream, header, description));
 	PP_TRY(read_early_tracing_data(stream, header, description));

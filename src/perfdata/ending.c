@@ -7,8 +7,7 @@ void warn_if_part_is_cut(const struct stream *part, size_t number, const struct 
 	uint64_t size = part->source.status.st_size;
 
 	if (number < features->part_sizes.count && size < features->part_sizes.items[number])
-		warn_of_cut(part->cut_warning, &part->source, size,
-			    "the records up to there are used");
+		warn_of_cut(part->cut_warning, &part->source, size, CUT_IN_DATA);
 }
 
 /*
@@ -33,8 +32,7 @@ void warn_if_end_is_missing(const struct stream *first, const struct description
 	struct cut_warning *warning = first->cut_warning;
 
 	if (description->is_pipe && pipe_is_unfinished(features, newest, newest_in_rounds))
-		warn_of_cut(warning, &first->source, first->position,
-			    "its recorder did not finish; the records up to there are used");
+		warn_of_cut(warning, &first->source, first->position, CUT_BY_RECORDER);
 	if (features->directory_version && newest < features->last_sample_time &&
 	    !warning->was_given) {
 		notify(warning->notifier, NOTICE_WARNING,

@@ -47,8 +47,7 @@ void section_write_string(struct out *out, const char *text)
 	size_t padded = ALIGN_UP(length + 1, STRING_ALIGNMENT);
 
 	out_u32(out, padded);
-	out_bytes(out, text, length);
-	out_repeat(out, 0, padded - length);
+	out_zero_padded(out, text, length, padded);
 }
 
 void section_read_tracing_data(struct section_reader *reader)
@@ -124,8 +123,7 @@ void section_write_build_ids(const struct section_writer *writer)
 		out_bytes(out, entry->id.bytes, BUILD_ID_MAX_SIZE);
 		out_char(out, (char)entry->id.size);
 		out_repeat(out, 0, BUILD_ID_FIELD_SIZE - BUILD_ID_MAX_SIZE - 1);
-		out_bytes(out, entry->path, length);
-		out_repeat(out, 0, padded - length);
+		out_zero_padded(out, entry->path, length, padded);
 	}
 }
 

@@ -2,18 +2,19 @@
 
 #include "perfdata/stored_record.h"
 
-enum { HEADER_SIZE = sizeof(struct perf_event_header), BODY_LIMIT = UINT16_MAX - HEADER_SIZE };
+enum { HEADER_SIZE = sizeof(struct perf_event_header) };
 
-_Static_assert(ZSTD_COMPRESSBOUND(PACKER_INPUT_SIZE) <= BODY_LIMIT, "one flush fits one record");
+_Static_assert(ZSTD_COMPRESSBOUND(PACKER_INPUT_SIZE) <= MOST_RECORD_BODY_BYTES,
+	       "one flush fits one record");
 
 static struct pp_error *pack_slice(struct packer *packer, ZSTD_inBuffer slice, struct out *out)
 {
-	char *record = out_extend(out, HEADER_SIZE + BODY_LIMIT);
+	char *record = out_extend(out, HEADER_SIZE + MOST_RECORD_BODY_BYTES);
 
 	if (!record)
 		return out_flush(out);
 
-	ZSTD_outBuffer body = { .dst = record + HEADER_SIZE, .size = BODY_LIMIT };
+	ZSTD_outBuffer body = { .dst = record + HEADER_SIZE, .size = MOST_RECORD_BODY_BYTES };
 	size_t left = ZSTD_compressStream2(packer->encoder, &body, &slice, ZSTD_e_flush);
 	struct perf_event_header header = { .type = PERF_RECORD_COMPRESSED,
 					    .size = HEADER_SIZE + body.pos };
@@ -21,7 +22,7 @@ static struct pp_error *pack_slice(struct packer *packer, ZSTD_inBuffer slice, s
 	if (left)
 		return pp_fail("cannot compress records: %s", ZSTD_getErrorName(left));
 	memcpy(record, &header, sizeof(header));
-	out->size -= BODY_LIMIT - body.pos;
+	out->size -= MOST_RECORD_BODY_BYTES - body.pos;
 	return NULL;
 }
 

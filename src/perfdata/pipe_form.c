@@ -1,23 +1,19 @@
 #include "perfdata/pipe_form.h"
 
 #include "perfdata/stored_record.h"
-#include "perfdata/writer.h"
 
-enum {
-	BODY_LIMIT = UINT16_MAX - sizeof(struct perf_event_header),
-	/* perf 6.1 looks for the ids after an attr of its own size, whatever the attr says. */
-	LEAST_ATTR_SIZE = 128,
-};
+/* perf 6.1 looks for the ids after an attr of its own size, whatever the attr says. */
+enum { LEAST_ATTR_SIZE = 128 };
 
 static struct pp_error *encode_attr(struct out *out, const struct event *event, uint32_t attr_size)
 {
 	size_t ids_size = event->ids.count * sizeof(uint64_t);
 
-	if (attr_size + ids_size > BODY_LIMIT)
+	if (attr_size + ids_size > MOST_RECORD_BODY_BYTES)
 		return pp_remedy(pp_fail("a pipe cannot describe the %zu descriptors of %s",
 					 event->ids.count, event->name),
 				 "record fewer threads or CPUs, or name a file with -o");
-	stored_header_encode(out, PERF_RECORD_HEADER_ATTR, attr_size + ids_size);
+	record_header_encode(out, PERF_RECORD_HEADER_ATTR, attr_size + ids_size);
 	stored_attr_encode(out, &event->attr, attr_size);
 	out_bytes(out, event->ids.items, ids_size);
 	return NULL;
@@ -28,12 +24,11 @@ static void encode_feature(struct out *out, uint64_t feature, const void *sectio
 	size_t padded = ALIGN_UP(size, sizeof(uint64_t));
 
 	/* No sample depends on a list that long: the events' names have records of their own. */
-	if (sizeof(feature) + padded > BODY_LIMIT)
+	if (sizeof(feature) + padded > MOST_RECORD_BODY_BYTES)
 		return;
-	stored_header_encode(out, PERF_RECORD_HEADER_FEATURE, sizeof(feature) + padded);
+	record_header_encode(out, PERF_RECORD_HEADER_FEATURE, sizeof(feature) + padded);
 	out_u64(out, feature);
-	out_bytes(out, section, size);
-	out_repeat(out, 0, padded - size);
+	out_zero_padded(out, section, size, padded);
 }
 
 static struct pp_error *encode_features(struct out *out, const struct event_table *events,
@@ -56,11 +51,10 @@ static void encode_tracing_data(struct out *out, struct byte_span data)
 {
 	size_t padded = ALIGN_UP(data.size, sizeof(uint64_t));
 
-	stored_header_encode(out, PERF_RECORD_HEADER_TRACING_DATA, 2 * sizeof(uint32_t));
+	record_header_encode(out, PERF_RECORD_HEADER_TRACING_DATA, 2 * sizeof(uint32_t));
 	out_u32(out, padded);
 	out_u32(out, 0);
-	out_bytes(out, data.bytes, data.size);
-	out_repeat(out, 0, padded - data.size);
+	out_zero_padded(out, data.bytes, data.size, padded);
 }
 
 struct pp_error *pipe_start_encode(struct out *out, const struct event_table *events,

@@ -142,7 +142,7 @@ static void warn_if_unfinished(struct recording *recording)
 	    recording->preamble.items[0].type == PERF_RECORD_EVENT_UPDATE &&
 	    !features_has(&description->features, FEATURE_EVENT_DESC))
 		warn_of_cut(&recording->cut_warning, &stream->source, stream->limit,
-			    "its recorder did not finish; the records up to there are used");
+			    CUT_BY_RECORDER);
 }
 
 struct pp_error *recording_open(const struct recording_options *options,

@@ -45,5 +45,8 @@ struct cut_warning {
 	bool was_given;
 };
 
+#define CUT_IN_DATA "the records up to there are used"
+#define CUT_BY_RECORDER "its recorder did not finish; " CUT_IN_DATA
+
 void warn_of_cut(struct cut_warning *warning, const struct source *source, uint64_t offset,
 		 const char *consequence);

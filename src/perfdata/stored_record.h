@@ -1,8 +1,7 @@
 /* Records as a recording stores them, in memory and in this machine's byte order. */
 #pragma once
 
-#include "abi/record.h"
-#include "base/out.h"
+#include "abi/event_table.h"
 
 /* Like record_take(), but also steps over the payload that follows an AUXTRACE record. */
 static inline bool stored_record_take(struct cursor *records, struct record *record)
@@ -17,9 +16,5 @@ static inline bool stored_record_take(struct cursor *records, struct record *rec
 	return !records->overrun;
 }
 
-static inline void stored_header_encode(struct out *out, uint32_t type, size_t body_size)
-{
-	struct perf_event_header header = { .type = type, .size = sizeof(header) + body_size };
-
-	out_bytes(out, &header, sizeof(header));
-}
+/* Appends records that name @events, for a recording that has no FEATURE_EVENT_DESC. */
+void event_names_encode(struct out *out, const struct event_table *events);

@@ -50,8 +50,7 @@ static struct pp_error *end_early(struct stream *stream, uint64_t offset, struct
 	if (stream->position == stream->limit)
 		return source_damage(&stream->source, offset,
 				     "a record runs past the end of the data");
-	warn_of_cut(stream->cut_warning, &stream->source, stream->position,
-		    "the records up to there are used");
+	warn_of_cut(stream->cut_warning, &stream->source, stream->position, CUT_IN_DATA);
 	return end_stream(stream, record);
 }
 
@@ -61,8 +60,7 @@ static struct pp_error *end_between_records(struct stream *stream, struct record
 							       : stream->position < stream->limit;
 
 	if (window_size(&stream->unpacked) || has_lost_end)
-		warn_of_cut(stream->cut_warning, &stream->source, stream->position,
-			    "the records up to there are used");
+		warn_of_cut(stream->cut_warning, &stream->source, stream->position, CUT_IN_DATA);
 	return end_stream(stream, record);
 }
 

@@ -70,25 +70,8 @@ static struct pp_error *write_tracing_data(struct writer *writer, struct byte_sp
 	PP_AUTO(out) struct out padded = {};
 
 	writer->tracing_data = (struct file_section){ writer->size, data.size };
-	out_bytes(&padded, data.bytes, data.size);
-	out_repeat(&padded, 0, ALIGN_UP(data.size, sizeof(uint64_t)) - data.size);
+	out_zero_padded(&padded, data.bytes, data.size, ALIGN_UP(data.size, sizeof(uint64_t)));
 	return write_buffer(writer, &padded);
-}
-
-void event_names_encode(struct out *out, const struct event_table *events)
-{
-	vec_each(&events->events, event) {
-		size_t length = strlen(event->name);
-		size_t padded = ALIGN_UP(length + 1, sizeof(uint64_t));
-
-		if (!event->ids.count)
-			continue;
-		stored_header_encode(out, PERF_RECORD_EVENT_UPDATE, 2 * sizeof(uint64_t) + padded);
-		out_u64(out, EVENT_UPDATE_NAME);
-		out_u64(out, event->ids.items[0]);
-		out_bytes(out, event->name, length);
-		out_repeat(out, 0, padded - length);
-	}
 }
 
 /* As records, so that a recording that never gets its features still names its events. */
@@ -217,9 +200,4 @@ struct pp_error *writer_finish(struct writer *writer, const struct features *fea
 
 	return error ? undo(writer, writer->header.data.size, error)
 		     : write_confirm(writer->fd, writer->name);
-}
-
-void finished_round_encode(struct out *out)
-{
-	stored_header_encode(out, PERF_RECORD_FINISHED_ROUND, 0);
 }

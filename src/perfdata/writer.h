@@ -49,9 +49,3 @@ PP_ALWAYS_FAILS struct pp_error *write_failure(const char *name, int errnum);
 
 /* fd_confirm_writes(), with that error. */
 PP_MUST_USE struct pp_error *write_confirm(int fd, const char *name);
-
-/* Appends records that name @events, for a recording that has no FEATURE_EVENT_DESC. */
-void event_names_encode(struct out *out, const struct event_table *events);
-
-/* Appends the record that says: every ring has been drained once more. */
-void finished_round_encode(struct out *out);

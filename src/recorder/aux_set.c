@@ -163,7 +163,7 @@ static struct pp_error *control_tracer(const struct aux_set *set, unsigned long 
 
 static uint64_t count_truncations(const struct out *round)
 {
-	struct cursor rest = cursor_over(round->bytes, round->size, false);
+	struct cursor rest = records_in(round);
 	struct record record;
 	uint64_t count = 0;
 

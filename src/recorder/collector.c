@@ -44,10 +44,7 @@ static struct pp_error *drain(struct collector *collector, bool is_last)
 	collector->round.size = collector->dump.size = 0;
 	PP_TRY(backward_set_dump(&rings->backward, &collector->dump));
 
-	struct cursor dumped = cursor_over(collector->dump.bytes, collector->dump.size, false);
-
-	for (struct record record; record_take(&dumped, &record);)
-		record_append_trimmed(&collector->round, &collector->events, record);
+	records_append_trimmed(&collector->round, &collector->events, records_in(&collector->dump));
 
 	bool is_choked = ring_set_is_choked(&rings->forward);
 
@@ -90,7 +87,7 @@ static struct pp_error *start_afresh(struct collector *collector)
 static struct pp_error *add_to_backlog(struct collector *collector)
 {
 	const struct out *round = &collector->round;
-	struct cursor rest = cursor_over(round->bytes, round->size, false);
+	struct cursor rest = records_in(round);
 	struct haul *backlog = &collector->backlog;
 	uint64_t samples_before = backlog->tally.samples;
 

@@ -6,6 +6,7 @@
 #include "recorder/context.h"
 
 #include "base/clock.h"
+#include "perfdata/stored_record.h"
 #include "recorder/context_digest.h"
 
 enum {
@@ -51,29 +52,11 @@ static bool is_switch(const struct record *record)
 	return record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE;
 }
 
-static struct cursor cursor_of(const struct out *records)
-{
-	return cursor_over(records->bytes, records->size, false);
-}
-
-/* Like record_take(), but also steps over the trace data that follows an AUXTRACE record. */
-static bool take(struct cursor *records, struct record *record)
-{
-	if (!record_take(records, record))
-		return false;
-	if (record->type == PERF_RECORD_AUXTRACE) {
-		struct cursor body = record_body(record);
-
-		cursor_take(records, cursor_u64(&body));
-	}
-	return true;
-}
-
 void records_select(const struct out *from, bool task_records, struct out *to)
 {
-	struct cursor records = cursor_of(from);
+	struct cursor records = records_in(from);
 
-	for (struct record record; take(&records, &record);) {
+	for (struct record record; stored_record_take(&records, &record);) {
 		if (is_task_record(&record) == task_records)
 			out_bytes(to, record.bytes, records.at - record.bytes);
 	}
@@ -81,9 +64,9 @@ void records_select(const struct out *from, bool task_records, struct out *to)
 
 static struct pp_error *replay_add(struct replay *replay, const struct out *from, bool task_records)
 {
-	struct cursor records = cursor_of(from);
+	struct cursor records = records_in(from);
 
-	for (struct record record; take(&records, &record);) {
+	for (struct record record; stored_record_take(&records, &record);) {
 		if (!task_records && record.type != PERF_RECORD_SAMPLE && !is_switch(&record))
 			continue;
 		event_table_route(replay->timeline.events, &record);
@@ -136,8 +119,7 @@ static struct pp_error *replay_step(struct replay *replay, const struct step *st
 	if (record->type == PERF_RECORD_CGROUP && cgroup_record_decode(record, &cgroup))
 		return map_put(&replay->untold_cgroups, cgroup.id, 0, cause);
 	/* Only the preamble maps the kernel and its modules. */
-	if ((record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2) &&
-	    record_cpumode(record) == PERF_RECORD_MISC_KERNEL)
+	if (record_is_mmap(record) && record_cpumode(record) == PERF_RECORD_MISC_KERNEL)
 		return digest_tell_record(&replay->digest, cause);
 	return NULL;
 }
@@ -281,10 +263,10 @@ struct pp_error *context_sweep(struct task_context *context, const struct out *s
 
 struct pp_error *context_observe(struct task_context *context, const struct out *records)
 {
-	struct cursor round = cursor_of(records);
+	struct cursor round = records_in(records);
 
 	context->horizon = context->newest;
-	for (struct record record; take(&round, &record);) {
+	for (struct record record; stored_record_take(&round, &record);) {
 		event_table_route(context->events, &record);
 		context->newest = MAX_OF(context->newest, record.time);
 		if (is_task_record(&record))

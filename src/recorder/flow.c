@@ -145,10 +145,7 @@ static struct pp_error *take_dump(struct flow *flow)
 
 	PP_TRY(backward_set_dump(&flow->rings.backward, &whole));
 
-	struct cursor rest = cursor_over(whole.bytes, whole.size, false);
-
-	for (struct record record; record_take(&rest, &record);)
-		record_append_trimmed(&flow->dump, &flow->sampled_events, record);
+	records_append_trimmed(&flow->dump, &flow->sampled_events, records_in(&whole));
 	return out_flush(&flow->dump);
 }
 

@@ -118,9 +118,8 @@ struct pp_error *jit_watch_note(struct jit_watch *watch, const struct record *re
 	struct jit_process *process;
 	struct mmap_record mmap;
 
-	if ((record->type != PERF_RECORD_MMAP && record->type != PERF_RECORD_MMAP2) ||
-	    !mmap_record_decode(record, &mmap) || !(mmap.prot & PROT_EXEC) || mmap.pid <= 0 ||
-	    !naming_is_anonymous(mmap.path))
+	if (!record_is_mmap(record) || !mmap_record_decode(record, &mmap) ||
+	    !(mmap.prot & PROT_EXEC) || mmap.pid <= 0 || !naming_is_anonymous(mmap.path))
 		return NULL;
 	process = find(watch, mmap.pid);
 	if (process)

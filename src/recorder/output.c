@@ -124,8 +124,7 @@ static struct pp_error *note_binary(struct output *output, const struct record *
 {
 	struct mmap_record mmap;
 
-	if ((record->type != PERF_RECORD_MMAP && record->type != PERF_RECORD_MMAP2) ||
-	    !mmap_record_decode(record, &mmap))
+	if (!record_is_mmap(record) || !mmap_record_decode(record, &mmap))
 		return NULL;
 	return binaries_note(&output->binaries, output->host, &mmap, &output->features);
 }

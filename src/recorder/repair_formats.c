@@ -46,8 +46,7 @@ static struct pp_error *gather(const struct recording *recording, struct evidenc
 
 		if (damage || !record.bytes)
 			break;
-		if ((record.type == PERF_RECORD_MMAP || record.type == PERF_RECORD_MMAP2) &&
-		    mmap_record_decode(&record, &mmap))
+		if (record_is_mmap(&record) && mmap_record_decode(&record, &mmap))
 			weigh_mapping(evidence, &mmap);
 	}
 	return NULL;

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "perfdata/stored_record.h"
-#include "perfdata/writer.h"
 #include "recorder/resolution.h"
 #include "symbols/held_files.h"
 
@@ -80,7 +79,7 @@ static uint64_t date_of(const struct resolver *resolver, const struct parcel *pa
 
 static struct pp_error *unpack(struct resolver *resolver, const struct parcel *parcel)
 {
-	struct cursor rest = cursor_over(parcel->records.bytes, parcel->records.size, false);
+	struct cursor rest = records_in(&parcel->records);
 	struct out *resolved = &resolver->sources.items[parcel->part].resolved;
 
 	for (struct record record; stored_record_take(&rest, &record);) {
@@ -118,7 +117,7 @@ static struct pp_error *end_round(struct resolver *resolver, struct source *sour
 		horizon = MIN_OF(horizon, each->horizon);
 	PP_TRY(release(resolver, horizon));
 	if (source->resolved.size && resolver->options.marks_rounds)
-		finished_round_encode(&source->resolved);
+		record_header_encode(&source->resolved, PERF_RECORD_FINISHED_ROUND, 0);
 	return NULL;
 }
 

@@ -98,7 +98,7 @@ static void *run_writer(void *argument)
 	struct sink_part *part = argument;
 
 	for (const struct batch *batch; (batch = sink_queue_take(&part->queue));) {
-		struct cursor rest = cursor_over(batch->records.bytes, batch->records.size, false);
+		struct cursor rest = records_in(&batch->records);
 
 		for (size_t i = 0; i < batch->job_count; i++)
 			do_job(part, batch->jobs[i].kind, cursor_split(&rest, batch->jobs[i].size));
@@ -174,7 +174,7 @@ struct pp_error *sink_commit(struct sink *sink)
 
 static void count_records(struct sink *sink, const struct out *records)
 {
-	struct cursor rest = cursor_over(records->bytes, records->size, false);
+	struct cursor rest = records_in(records);
 	struct record_tally tally = {};
 	struct record record;
 

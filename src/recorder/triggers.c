@@ -82,7 +82,7 @@ struct pp_error *triggers_new(struct trigger_options *options, const struct mach
 
 static bool has_hits(const struct out *records)
 {
-	struct cursor rest = cursor_over(records->bytes, records->size, false);
+	struct cursor rest = records_in(records);
 
 	for (struct record record; record_take(&rest, &record);) {
 		if (record.type == PERF_RECORD_SAMPLE || record.type == PERF_RECORD_LOST)

@@ -1,0 +1,19 @@
+#include "perfdata/stored_record.h"
+
+#include "perfdata/layout.h"
+
+void event_names_encode(struct out *out, const struct event_table *events)
+{
+	vec_each(&events->events, event) {
+		size_t length = strlen(event->name);
+		size_t padded = ALIGN_UP(length + 1, sizeof(uint64_t));
+		size_t size = 2 * sizeof(uint64_t) + padded;
+
+		if (!event->ids.count)
+			continue;
+		record_header_encode(out, PERF_RECORD_EVENT_UPDATE, size);
+		out_u64(out, EVENT_UPDATE_NAME);
+		out_u64(out, event->ids.items[0]);
+		out_zero_padded(out, event->name, length, padded);
+	}
+}
