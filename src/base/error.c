@@ -1,23 +1,12 @@
 #include "base/error.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-static const struct pp_error out_of_memory = { .message = "out of memory", .errnum = ENOMEM };
+#include "base/format.h"
 
-/* Formats the calling function's variable arguments; NULL if memory ran out. */
-#define FORMAT_ARGUMENTS(format)                               \
-	({                                                     \
-		char *text_;                                   \
-		va_list arguments_;                            \
-		va_start(arguments_, format);                  \
-		if (vasprintf(&text_, format, arguments_) < 0) \
-			text_ = NULL;                          \
-		va_end(arguments_);                            \
-		text_;                                         \
-	})
+static const struct pp_error out_of_memory = { .message = "out of memory", .errnum = ENOMEM };
 
 static char *join(const char *left, const char *right)
 {

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 
+#include "base/format.h"
 #include "capture/abi_features.h"
 #include "capture/ring_mapping.h"
 #include "host/cpus.h"
@@ -31,31 +31,17 @@ PP_PRINTF(4)
 static struct pp_error *find(struct checkup *checkup, enum health health, const char *subject,
 			     const char *format, ...)
 {
-	struct finding finding = { checkup->section, subject, .health = health };
-	va_list arguments;
-
-	PP_TRY(vec_reserve(checkup->findings, 1));
-	va_start(arguments, format);
-	int length = vasprintf(&finding.detail, format, arguments);
-	va_end(arguments);
-
-	return length < 0 ? pp_out_of_memory() : vec_push(checkup->findings, finding);
+	PP_TRY(vec_push(checkup->findings,
+			(struct finding){ checkup->section, subject, .health = health }));
+	vec_last(checkup->findings)->detail = FORMAT_ARGUMENTS(format);
+	return vec_last(checkup->findings)->detail ? NULL : pp_out_of_memory();
 }
 
 /* Gives the last finding its remedy. */
 PP_PRINTF(2) static struct pp_error *mend(struct checkup *checkup, const char *format, ...)
 {
-	va_list arguments;
-	char *remedy;
-
-	va_start(arguments, format);
-	int length = vasprintf(&remedy, format, arguments);
-	va_end(arguments);
-
-	if (length < 0)
-		return pp_out_of_memory();
-	vec_last(checkup->findings)->remedy = remedy;
-	return NULL;
+	vec_last(checkup->findings)->remedy = FORMAT_ARGUMENTS(format);
+	return vec_last(checkup->findings)->remedy ? NULL : pp_out_of_memory();
 }
 
 static struct perf_event_attr quiet_event(uint32_t type, uint64_t config)

@@ -1,7 +1,6 @@
 #include "capture/event_spec.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "base/format.h"
 
 static struct pp_error *copy_string(const char *text, char **copy)
 {
@@ -73,14 +72,9 @@ struct pp_error *event_spec_check_inheritance(const struct event_spec *spec,
 
 struct pp_error *event_spec_rename(struct event_spec *spec, const char *format, ...)
 {
-	va_list arguments;
-	char *name;
+	char *name = FORMAT_ARGUMENTS(format);
 
-	va_start(arguments, format);
-	int length = vasprintf(&name, format, arguments);
-	va_end(arguments);
-
-	if (length < 0)
+	if (!name)
 		return pp_out_of_memory();
 	free(spec->name);
 	spec->name = name;

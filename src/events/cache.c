@@ -1,5 +1,10 @@
 #include "events/cache.h"
 
+#include <stdio.h>
+#include <string.h>
+
+#include "base/macros.h"
+
 enum { MOST_SPELLINGS = 5, NOT_NAMED = -1 };
 
 typedef const char *const spellings[MOST_SPELLINGS];
@@ -58,14 +63,14 @@ bool cache_event_named(const char *name, uint64_t *config)
 	return true;
 }
 
-bool cache_event_write_name(struct out *out, uint64_t config)
+const char *cache_event_name(uint64_t config, char name[CACHE_NAME_SIZE])
 {
 	uint8_t cache = config, operation = config >> 8;
 	uint16_t misses = config >> 16;
 
 	if (cache >= CACHE_COUNT || operation >= CACHE_OPERATION_COUNT || misses > 1)
-		return false;
-	out_printf(out, "%s-%s%s", caches[cache][0], operations[operation][!misses],
-		   misses ? "-misses" : "");
-	return true;
+		return NULL;
+	snprintf(name, CACHE_NAME_SIZE, "%s-%s%s", caches[cache][0], operations[operation][!misses],
+		 misses ? "-misses" : "");
+	return name;
 }

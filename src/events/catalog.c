@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+#include "base/format.h"
 #include "base/shortage.h"
 #include "capture/target.h"
 #include "events/cache.h"
@@ -107,11 +108,9 @@ static struct pp_error *find_generic(struct search *search)
 static struct pp_error *find_cache(struct search *search)
 {
 	for (unsigned i = 0; i < CACHE_EVENT_COUNT; i++) {
-		PP_AUTO(out) struct out text = {};
-		PP_AUTO(heap) char *name = NULL;
+		char name[CACHE_NAME_SIZE];
 
-		cache_event_write_name(&text, cache_event_at(i));
-		PP_TRY(out_take_string(&text, &name));
+		cache_event_name(cache_event_at(i), name);
 		if (is_wanted(search, name, NULL) &&
 		    opens_on_any_core(search, PERF_TYPE_HW_CACHE, cache_event_at(i)))
 			PP_TRY(add(search, (struct catalog_entry){ .name = name }));
@@ -135,14 +134,12 @@ static struct pp_error *find_tools(struct search *search)
 static struct pp_error *add_alias(struct search *search, const struct pmu *pmu, const char *alias)
 {
 	const struct host *host = &search->machine->host;
-	PP_AUTO(out) struct out text = {};
 	PP_AUTO(heap) char *name = NULL;
 	PP_AUTO(heap) char *encoding = NULL;
 	PP_AUTO(heap) char *scale = NULL;
 	PP_AUTO(heap) char *unit = NULL;
 
-	out_printf(&text, "%s/%s/", pmu->name, alias);
-	PP_TRY(out_take_string(&text, &name));
+	PP_TRY(format_string(&name, "%s/%s/", pmu->name, alias));
 	if (!is_wanted(search, name, alias))
 		return NULL;
 	PP_TRY(pmu_read_file(host, pmu, "events", alias, "", &encoding));

@@ -3,12 +3,14 @@
 #include <inttypes.h>
 
 #include "abi/attr.h"
+#include "base/out.h"
 #include "events/cache.h"
 #include "events/generic.h"
 
 static void write_event(struct out *out, const struct perf_event_attr *attr)
 {
 	const struct generic_event *generic = generic_event_of(attr);
+	char cache[CACHE_NAME_SIZE];
 
 	if (generic)
 		out_string(out, generic->name);
@@ -21,7 +23,9 @@ static void write_event(struct out *out, const struct perf_event_attr *attr)
 			   attr->bp_type & HW_BREAKPOINT_R ? "r" : "",
 			   attr->bp_type & HW_BREAKPOINT_W ? "w" : "",
 			   attr->bp_type & HW_BREAKPOINT_X ? "x" : "");
-	else if (attr->type != PERF_TYPE_HW_CACHE || !cache_event_write_name(out, attr->config))
+	else if (attr->type == PERF_TYPE_HW_CACHE && cache_event_name(attr->config, cache))
+		out_string(out, cache);
+	else
 		out_printf(out, "pmu%" PRIu32 "/config=0x%" PRIx64 "/", attr->type, attr->config);
 }
 

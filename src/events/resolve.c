@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+#include "base/format.h"
 #include "events/cache.h"
 #include "events/generic.h"
 #include "events/syntax.h"
@@ -87,14 +88,13 @@ static struct pp_error *add_on_pmu(struct resolving *resolving, const struct pmu
 				   const char *event, bool is_one_of_several)
 {
 	const struct event_text *text = resolving->text;
-	PP_AUTO(out) struct out joined = {};
+	PP_AUTO(heap) char *joined = NULL;
 	const char *terms = text->terms;
 
 	if (event) {
-		out_printf(&joined, "%s%s%s%c", event, terms && *terms ? "," : "", terms ?: "",
-			   '\0');
-		PP_TRY(out_flush(&joined));
-		terms = joined.bytes;
+		PP_TRY(format_string(&joined, "%s%s%s", event, terms && *terms ? "," : "",
+				     terms ?: ""));
+		terms = joined;
 	}
 	PP_TRY(start_event(resolving, (struct perf_event_attr){ .type = pmu->type }));
 
@@ -236,12 +236,9 @@ static struct pp_error *list_words(const struct syntax *syntax, bool with_pmus, 
 			PP_TRY(names_add(words, event->alias));
 	}
 	for (unsigned i = 0; i < CACHE_EVENT_COUNT; i++) {
-		PP_AUTO(out) struct out name = {};
+		char name[CACHE_NAME_SIZE];
 
-		cache_event_write_name(&name, cache_event_at(i));
-		out_char(&name, '\0');
-		PP_TRY(out_flush(&name));
-		PP_TRY(names_add(words, name.bytes));
+		PP_TRY(names_add(words, cache_event_name(cache_event_at(i), name)));
 	}
 	for (enum tool_event tool = TOOL_NONE + 1; tool < TOOL_EVENT_END; tool++)
 		PP_TRY(names_add(words, tool_events[tool].name));

@@ -1,82 +1,55 @@
 #include "host/host.h"
 
 #include <glob.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "base/file.h"
+#include "base/format.h"
 #include "base/out.h"
 #include "base/text.h"
 
-__attribute__((format(printf, 3, 0))) static struct pp_error *
-format_path(const struct host *host, char **path, const char *format, va_list arguments)
-{
-	char *inner;
-
-	if (vasprintf(&inner, format, arguments) < 0)
-		return pp_out_of_memory();
-
-	int length = asprintf(path, "%s%s", host->root, inner);
-
-	free(inner);
-	return length < 0 ? pp_out_of_memory() : NULL;
-}
-
 struct pp_error *host_path(const struct host *host, char **path, const char *format, ...)
 {
-	va_list arguments;
+	PP_AUTO(heap) char *inner = FORMAT_ARGUMENTS(format);
 
-	va_start(arguments, format);
-	struct pp_error *error = format_path(host, path, format, arguments);
-	va_end(arguments);
-	return error;
+	return inner ? format_string(path, "%s%s", host->root, inner) : pp_out_of_memory();
 }
 
 struct pp_error *host_read(const struct host *host, char **text, const char *format, ...)
 {
+	PP_AUTO(heap) char *inner = FORMAT_ARGUMENTS(format);
 	PP_AUTO(heap) char *path = NULL;
-	va_list arguments;
 
-	va_start(arguments, format);
-	struct pp_error *error = format_path(host, &path, format, arguments);
-	va_end(arguments);
-	return error ?: file_read(path, text, NULL);
+	if (!inner)
+		return pp_out_of_memory();
+	PP_TRY(format_string(&path, "%s%s", host->root, inner));
+	return file_read(path, text, NULL);
 }
 
 /* The root is a path, whatever characters it has. */
-__attribute__((format(printf, 3, 0))) static struct pp_error *
-format_pattern(const struct host *host, char **pattern, const char *format, va_list arguments)
+static struct pp_error *pattern_on(const struct host *host, const char *inner, char **pattern)
 {
 	PP_AUTO(out) struct out text = {};
-	PP_AUTO(heap) char *tail = NULL;
 
-	if (vasprintf(&tail, format, arguments) < 0) {
-		tail = NULL;
-		return pp_out_of_memory();
-	}
 	for (const char *letter = host->root; *letter; letter++)
 		out_printf(&text, "%s%c", strchr("*?[\\", *letter) ? "\\" : "", *letter);
-	out_string(&text, tail);
+	out_string(&text, inner);
 	return out_take_string(&text, pattern);
 }
 
 struct pp_error *host_glob(const struct host *host, struct names *paths, const char *format, ...)
 {
+	PP_AUTO(heap) char *inner = FORMAT_ARGUMENTS(format);
 	PP_AUTO(heap) char *pattern = NULL;
-	va_list arguments;
-	glob_t found = {};
+	__attribute__((cleanup(globfree))) glob_t found = {};
 
-	va_start(arguments, format);
-	struct pp_error *error = format_pattern(host, &pattern, format, arguments);
-	va_end(arguments);
-
-	PP_TRY(error);
+	if (!inner)
+		return pp_out_of_memory();
+	PP_TRY(pattern_on(host, inner, &pattern));
 	if (glob(pattern, 0, NULL, &found) == GLOB_NOSPACE)
-		error = pp_out_of_memory();
-	for (size_t i = 0; !error && i < found.gl_pathc; i++)
-		error = names_add(paths, found.gl_pathv[i] + strlen(host->root));
-	globfree(&found);
-	return error;
+		return pp_out_of_memory();
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		PP_TRY(names_add(paths, found.gl_pathv[i] + strlen(host->root)));
+	return NULL;
 }
 
 int64_t host_sysctl(const struct host *host, const char *name, int64_t otherwise)

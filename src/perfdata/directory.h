@@ -3,20 +3,13 @@
 
 #include <dirent.h>
 
-#include "base/vec.h"
+#include "base/names.h"
 
-struct directory_files {
-	VEC(char *) paths; /* `data` first, then the rest by number */
-};
-
-PP_MUST_USE struct pp_error *directory_files_list(struct directory_files *files,
-						  const char *directory);
+/* Appends their paths: `data` first, then the rest by number. */
+PP_MUST_USE struct pp_error *directory_files_list(struct names *files, const char *directory);
 
 /* Finds the first data.N that is missing before a later one, or of those that were @written. */
-bool directory_files_find_gap(const struct directory_files *files, size_t written, size_t *number);
-
-void directory_files_fini(struct directory_files *files);
-PP_DEFINE_AUTO_FINI(directory_files)
+bool directory_files_find_gap(const struct names *files, size_t written, size_t *number);
 
 /* Whether the name is `data` or data.N. */
 int is_data_file(const struct dirent *entry);

@@ -6,19 +6,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/format.h"
 #include "perfdata/output_paths.h"
 
 static struct pp_error *cannot_create(const struct output_file *file, int errnum)
 {
 	return pp_remedy(pp_errno(errnum, "cannot create %s", file->name),
 			 "name another file with -o");
-}
-
-static char *old_name_of(const struct output_file *file)
-{
-	char *name;
-
-	return asprintf(&name, "%s.old", file->destination) < 0 ? NULL : name;
 }
 
 static bool holds_something(const char *path)
@@ -43,8 +37,7 @@ static struct pp_error *check_replaceable(const char *path)
 
 	if (!self || lstat(path, &entry) || entry.st_uid == self)
 		return NULL;
-	if (asprintf(&directory, "%.*s.", directory_length(path), path) < 0)
-		return pp_out_of_memory();
+	PP_TRY(format_string(&directory, "%.*s.", directory_length(path), path));
 	if (stat(directory, &parent) || !(parent.st_mode & S_ISVTX) || parent.st_uid == self)
 		return NULL;
 	return pp_remedy(pp_fail("cannot replace %s: it is another user's", path),
@@ -62,11 +55,10 @@ static bool involves_directory(const struct output_file *file, const char *old)
 /* Finds what would make the commit fail, while nothing has been started. */
 static struct pp_error *check_names(const struct output_file *file)
 {
-	PP_AUTO(heap) char *old = old_name_of(file);
+	PP_AUTO(heap) char *old = NULL;
 	struct stat status;
 
-	if (!old)
-		return pp_out_of_memory();
+	PP_TRY(format_string(&old, "%s.old", file->destination));
 	PP_TRY(check_replaceable(file->destination));
 	if (!holds_something(file->destination))
 		return NULL;
@@ -82,8 +74,7 @@ static struct pp_error *create_inside(const struct output_file *file, const char
 {
 	PP_AUTO(heap) char *path = NULL;
 
-	if (asprintf(&path, "%s/%s", file->provisional, name) < 0)
-		return pp_out_of_memory();
+	PP_TRY(format_string(&path, "%s/%s", file->provisional, name));
 
 	int created = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
 
@@ -99,9 +90,8 @@ static struct pp_error *create_provisional(struct output_file *file)
 {
 	PP_AUTO(heap) char *path = NULL;
 
-	if (asprintf(&path, "%.*s.pprof-XXXXXX", directory_length(file->destination),
-		     file->destination) < 0)
-		return pp_out_of_memory();
+	PP_TRY(format_string(&path, "%.*s.pprof-XXXXXX", directory_length(file->destination),
+			     file->destination));
 	if (file->is_directory) {
 		if (!mkdtemp(path))
 			return cannot_create(file, errno);
@@ -134,9 +124,8 @@ static struct pp_error *create_nameless(struct output_file *file)
 {
 	PP_AUTO(heap) char *directory = NULL;
 
-	if (asprintf(&directory, "%.*s.", directory_length(file->destination), file->destination) <
-	    0)
-		return pp_out_of_memory();
+	PP_TRY(format_string(&directory, "%.*s.", directory_length(file->destination),
+			     file->destination));
 	file->fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
 	if (file->fd < 0 || access(path_of_descriptor(file->fd).text, F_OK)) {
 		fd_cleanup(&file->fd);
@@ -157,9 +146,8 @@ static struct pp_error *link_provisional(struct output_file *file)
 		return NULL;
 	if (fstat(file->fd, &status))
 		return cannot_create(file, errno);
-	if (asprintf(&path, "%.*s.pprof-%ju", directory_length(file->destination),
-		     file->destination, (uintmax_t)status.st_ino) < 0)
-		return pp_out_of_memory();
+	PP_TRY(format_string(&path, "%.*s.pprof-%ju", directory_length(file->destination),
+			     file->destination, (uintmax_t)status.st_ino));
 	if (linkat(AT_FDCWD, path_of_descriptor(file->fd).text, AT_FDCWD, path, AT_SYMLINK_FOLLOW))
 		return cannot_create(file, errno);
 	file->provisional = PP_TAKE(path);
@@ -285,6 +273,14 @@ struct pp_error *output_file_claim(struct output_file *file)
 	return NULL;
 }
 
+static struct pp_error *rename_over(struct output_file *file)
+{
+	if (rename(file->provisional, file->destination))
+		return cannot_create(file, errno);
+	free(PP_TAKE(file->provisional));
+	return NULL;
+}
+
 static void *close_discarded(void *file)
 {
 	close(((struct output_file *)file)->discarded);
@@ -305,10 +301,9 @@ static void discard(struct output_file *file, const char *path)
 
 static struct pp_error *keep_previous(struct output_file *file)
 {
-	PP_AUTO(heap) char *old = old_name_of(file);
+	PP_AUTO(heap) char *old = NULL;
 
-	if (!old)
-		return pp_out_of_memory();
+	PP_TRY(format_string(&old, "%s.old", file->destination));
 	if (!involves_directory(file, old))
 		discard(file, old);
 	else if (is_recording(old) && recording_remove(old))
@@ -325,10 +320,7 @@ struct pp_error *output_file_commit(struct output_file *file)
 		PP_TRY(keep_previous(file));
 	else if (file->is_directory) /* which cannot be renamed over a file, even an empty one */
 		unlink(file->destination);
-	if (rename(file->provisional, file->destination))
-		return cannot_create(file, errno);
-	free(PP_TAKE(file->provisional));
-	return NULL;
+	return rename_over(file);
 }
 
 struct pp_error *output_file_replace(struct output_file *file)
@@ -336,10 +328,7 @@ struct pp_error *output_file_replace(struct output_file *file)
 	PP_TRY(link_provisional(file));
 	if (close(fd_take(&file->fd))) /* NFS, for one, tells of a full disk only now */
 		return pp_errno(errno, "cannot write %s", file->name);
-	if (rename(file->provisional, file->destination))
-		return cannot_create(file, errno);
-	free(PP_TAKE(file->provisional));
-	return NULL;
+	return rename_over(file);
 }
 
 void output_file_fini(struct output_file *file)

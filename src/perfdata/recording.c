@@ -90,8 +90,7 @@ static struct pp_error *open_parts(struct recording *recording, char *const *pat
 	return NULL;
 }
 
-static void warn_if_file_is_missing(struct recording *recording,
-				    const struct directory_files *files)
+static void warn_if_file_is_missing(struct recording *recording, const struct names *files)
 {
 	size_t number, written = recording->description.features.part_sizes.count;
 
@@ -105,7 +104,7 @@ static void warn_if_file_is_missing(struct recording *recording,
 
 static struct pp_error *open_path(struct recording *recording)
 {
-	PP_AUTO(directory_files) struct directory_files files = {};
+	PP_AUTO(names) struct names files = {};
 	const struct features *features = &recording->description.features;
 	struct stat status;
 
@@ -117,7 +116,7 @@ static struct pp_error *open_path(struct recording *recording)
 
 		PP_TRY(source_open(&directory, recording->path, recording->force));
 		PP_TRY(directory_files_list(&files, recording->path));
-		PP_TRY(open_parts(recording, files.paths.items, files.paths.count));
+		PP_TRY(open_parts(recording, files.items, files.count));
 		warn_if_file_is_missing(recording, &files);
 		for (size_t i = 1; i < recording->part_count; i++)
 			warn_if_part_is_cut(&recording->parts[i].stream, i - 1, features);

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/format.h"
 
 static struct pp_error *cannot_open(const char *path, int errnum)
 {
@@ -135,12 +135,10 @@ struct pp_error *source_make_seekable(struct source *source, const void *start, 
 struct pp_error *source_damage(const struct source *source, uint64_t offset, const char *format,
 			       ...)
 {
-	char why[256];
-	va_list arguments;
+	PP_AUTO(heap) char *why = FORMAT_ARGUMENTS(format);
 
-	va_start(arguments, format);
-	vsnprintf(why, sizeof(why), format, arguments);
-	va_end(arguments);
+	if (!why)
+		return pp_out_of_memory();
 	return pp_remedy(
 		pp_fail("%s is damaged at offset 0x%" PRIx64 ": %s", source->name, offset, why),
 		"copy or record it again; 'pprof report -D' shows the records before that");

@@ -1,9 +1,10 @@
 #include "recorder/repair_paths.h"
 
 #include <libgen.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "base/format.h"
 
 static bool names(const char *path, const struct stat *file)
 {
@@ -42,10 +43,7 @@ struct pp_error *repair_check_paths(const char *input, const char *output)
 				 "name another file with -o");
 	if (!present)
 		return NULL;
-	if (asprintf(&old, "%s.old", present) < 0) {
-		old = NULL;
-		return pp_out_of_memory();
-	}
+	PP_TRY(format_string(&old, "%s.old", present));
 	if (overlaps(input, &read, old))
 		return pp_remedy(
 			pp_usage("keeping the present %s as %s.old would replace the input", output,
