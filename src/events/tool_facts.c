@@ -3,6 +3,7 @@
 #include "base/parse.h"
 #include "host/cpus.h"
 #include "host/pmu.h"
+#include "host/topology.h"
 
 static struct pp_error *has_pmem(const struct host *host, uint64_t *value)
 {

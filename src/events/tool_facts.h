@@ -3,7 +3,7 @@
 
 #include "capture/target.h"
 #include "events/tool.h"
-#include "host/topology.h"
+#include "host/tsc.h"
 
 /* All but the three times. */
 static inline bool tool_event_is_fact(enum tool_event event)

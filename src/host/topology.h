@@ -1,4 +1,4 @@
-/* How this machine's CPUs are arranged in cores, dies, packages and nodes, and its TSC's rate. */
+/* How this machine's CPUs are arranged in cores, dies, packages and nodes. */
 #pragma once
 
 #include "host/host.h"
@@ -19,16 +19,3 @@ PP_MUST_USE struct pp_error *topology_has_smt(const struct host *host, bool *has
 /* Whether @cpus has every sibling of each CPU in it. */
 PP_MUST_USE struct pp_error *topology_is_whole_cores(const struct host *host,
 						     const struct id_set *cpus, bool *is_whole);
-
-/* What CPUID says of the time stamp counter: the ratio and the crystal are leaf 0x15. */
-struct tsc_facts {
-	bool is_intel;
-	uint32_t denominator, numerator, crystal_hz;
-};
-
-/* Zeroed on other architectures. */
-struct tsc_facts tsc_facts_of_this_cpu(void);
-
-/* In Hz. 0 if it is not known. */
-PP_MUST_USE struct pp_error *tsc_frequency(const struct host *host, struct tsc_facts facts,
-					   uint64_t *hz);
