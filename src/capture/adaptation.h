@@ -12,8 +12,7 @@ struct adaptation {
 
 /*
  * After the kernel has answered @errnum: probes the features in use that could be why, and takes
- * those that are missing from all of @specs alike, or fails by name. Sets @is_changed if it took
- * any.
+ * the missing ones from all of @specs alike, or fails by name. Sets @is_changed if it took any.
  */
 PP_MUST_USE struct pp_error *adapt_events(struct adaptation *adaptation, struct event_specs *specs,
 					  int errnum, bool *is_changed);

@@ -49,7 +49,7 @@ static struct pp_error *check_cgroups(const struct event_specs *specs, const str
 	vec_each(specs, spec) {
 		if (spec->cgroup && target->kind != TARGET_CPUS)
 			return pp_remedy(pp_usage("a cgroup can only be observed on whole CPUs"),
-					 "add -a or -C");
+					 "give -a or -C with -G, and no -p, -t or -u");
 	}
 	return NULL;
 }

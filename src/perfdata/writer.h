@@ -25,9 +25,8 @@ PP_MUST_USE struct pp_error *writer_start(struct writer *writer, int fd, const c
 					  struct byte_span tracing_data);
 
 /*
- * From now on the data is always followed by those of @features, which is borrowed, without which
- * perf cannot read it: the tracing data that the file started with, compression, the directory
- * form.
+ * From now on the data is always followed by the features that perf cannot read it without: the
+ * tracing data that the file started with, compression, the directory form. Borrows @features.
  */
 PP_MUST_USE struct pp_error *writer_keep_essentials(struct writer *writer,
 						    const struct features *features);

@@ -1,7 +1,6 @@
 /*
  * The drain threads of --threads. Lane n moves the records of its own rings to part 1 + n of the
- * sink, through the resolver. These functions are for the main thread, and do nothing if @lanes is
- * NULL.
+ * sink, through the resolver. These functions are for the main thread, and accept NULL @lanes.
  */
 #pragma once
 

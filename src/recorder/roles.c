@@ -135,15 +135,12 @@ static struct pp_error *check_overwriting(const struct sampling *sampling,
 		"put the 'overwrite' or 'no-overwrite' term on the leader");
 }
 
-static struct pp_error *check_event(const struct target *target, const struct event_spec *spec)
+static struct pp_error *check_event(const struct event_spec *spec)
 {
 	if (spec->attr.type == PERF_TYPE_TOOL)
 		return pp_remedy(
 			pp_usage("%s is worked out by pprof, and cannot be sampled", spec->name),
 			"count it with 'pprof stat'");
-	if (spec->cgroup && target->kind != TARGET_CPUS)
-		return pp_remedy(pp_usage("-G picks from all that runs on a CPU"),
-				 "give -a or -C with it, and no -p, -t or -u");
 	return NULL;
 }
 
@@ -156,7 +153,7 @@ struct pp_error *roles_complete(const struct sampling *sampling, const struct ta
 	vec_each(specs, spec) {
 		if (!spec->is_member)
 			leader = spec;
-		PP_TRY(check_event(target, spec));
+		PP_TRY(check_event(spec));
 		PP_TRY(check_inheritance(sampling, target, spec, leader));
 		PP_TRY(check_overwriting(sampling, spec, leader));
 		tracks_apart |= event_overwrites(sampling, leader);
