@@ -10,6 +10,7 @@
 
 #include <cmocka.h>
 
+#include "base/clock.h"
 #include "base/out.h"
 #include "capture/steering.h"
 
@@ -203,7 +204,7 @@ static void a_late_step_does_not_shift_the_next(void **state PP_UNUSED)
 	assert_null(schedule_parse("1-3600000", &options.schedule));
 	assert_null(steering_open(&steering, &options, NULL));
 	assert_null(steering_start(&steering, &descriptors, &specs));
-	steering.start_time.tv_sec -= 60;
+	steering.start_time -= 60ULL * NS_PER_SECOND;
 	assert_int_equal(poll(&(struct pollfd){ steering.timer, .events = POLLIN }, 1, 20000), 1);
 	assert_null(steering_next(&steering, &request));
 	assert_int_equal(request, REQUEST_NONE);
