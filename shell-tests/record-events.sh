@@ -149,6 +149,22 @@ case_the_dummy_event_only_tracks() {
 	expect_no_stdout dummy
 }
 
+case_a_name_too_long_for_a_record_damages_nothing() {
+	need sampling
+	local name
+	name=$(printf '%070000d' 0)
+	pprof record -e "faults/name=$name,period=1/u" faults 100
+	run pprof script -F event,ip,sym
+	expect_status 0
+	expect_no_stderr
+	expect_lines 100 ' touch$'
+	expect_equal "$(pprof evlist | head -n 1)" "$name"
+	pprof record -e "faults/name=$name,period=1/u" -o - faults 100 >piped.data
+	run pprof script -i piped.data -F ip,sym
+	expect_status 0
+	expect_lines 100 ' touch$'
+}
+
 case_a_cgroup_confines_an_event() {
 	need system-wide perf
 	need_cgroup

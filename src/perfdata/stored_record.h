@@ -16,5 +16,5 @@ static inline bool stored_record_take(struct cursor *records, struct record *rec
 	return !records->overrun;
 }
 
-/* Appends records that name @events, for a recording that has no FEATURE_EVENT_DESC. */
+/* Names @events, for a recording without FEATURE_EVENT_DESC; a name must fit in a record. */
 void event_names_encode(struct out *out, const struct event_table *events);
