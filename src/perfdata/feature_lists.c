@@ -2,8 +2,6 @@
 
 #include <limits.h>
 
-#include "abi/attr.h"
-
 enum {
 	STRING_ALIGNMENT = 64,
 	BUILD_ID_FIELD_SIZE = 24, /* the id, its size and padding */
