@@ -1,5 +1,6 @@
 #!/bin/bash
-# `make demo`: records a small program and prints its profile. $1 is the build directory.
+# `make demo`: records a small program, prints its profile and draws its flame graph.
+# $1 is the build directory.
 set -euo pipefail
 build=$1
 
@@ -8,10 +9,17 @@ show() {
 	"$@"
 }
 
+# The arguments name a recording.
+present() {
+	show "$build/pprof" report --stdio --no-children --percent-limit 1 "$@"
+	show "$build/pprof" flamegraph -o "$build/flamegraph.html" "$@"
+	printf '\nOpen %s in a web browser.\n' "$build/flamegraph.html"
+}
+
 if refusal=$("$build/probe" sampling); then
 	echo "Profiling a program that divides its time 3:1 between heavy() and light()."
-	show "$build/pprof" record --call-graph fp -o "$build/demo.data" "$build/workloads/split" 1000
-	show "$build/pprof" report --stdio --no-children --percent-limit 1 -i "$build/demo.data"
+	show "$build/pprof" record -g -o "$build/demo.data" "$build/workloads/split" 1000
+	present -i "$build/demo.data"
 	exit
 fi
 
@@ -24,5 +32,4 @@ To allow it:
 Here instead is a shipped recording of a program that divides its time 3:1 between heavy()
 and light().
 END
-show "$build/pprof" report --stdio --no-children --percent-limit 1 -f --symfs fixtures/symfs \
-	-i fixtures/recordings/v1_split.data
+present -f --symfs fixtures/symfs -i fixtures/recordings/v1_split.data

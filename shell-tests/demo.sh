@@ -9,6 +9,8 @@ run_demo() {
 	expect_status 0
 	expect_stdout '%.* split .*\[\.\] heavy'
 	expect_stdout '%.* split .*\[\.\] light'
+	expect_stdout '^Open ./flamegraph.html'
+	expect_equal "$(head -1 flamegraph.html)" '<!DOCTYPE html>'
 }
 
 case_it_records_and_reports() {
