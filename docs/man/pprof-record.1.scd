@@ -48,5 +48,5 @@ That of _COMMAND_, or 0 without one. Its own errors are as in *pprof*(1).
 
 *pprof*(1), *pprof-report*(1), *pprof-flamegraph*(1), *pprof-list*(1), *pprof-doctor*(1)
 
-In the manual: _docs/recording.md_, _docs/stacks.md_, _docs/off-cpu.md_,
+In the manual: _docs/recording.md_, _docs/stacks.md_,
 _docs/flight-recorder.md_, _docs/control.md_
