@@ -1,0 +1,78 @@
+#!/bin/bash
+# Provokes the messages that docs/troubleshooting.md quotes, where no setting of the machine has a say.
+. "$(dirname "$0")/lib.sh"
+
+# says QUOTE COMMAND...: the page has the quote, and the command prints it. "..." is any text.
+says() {
+	local pattern=${1//.../*}
+	grep -qF "| \`$1\` |" "$ROOT/docs/troubleshooting.md" || fail "the page does not quote: $1"
+	run "${@:2}"
+	[[ $(cat stdout stderr) == *$pattern* ]] || fail "no message is like: $1"
+}
+
+case_mistakes() {
+	says "there is no event '...'" pprof record -e cylces true
+	says "no permission to open ...: Operation not permitted" without-sampling pprof record true
+	says "cannot open perf.data: No such file or directory" pprof report
+	says "is not a perf.data recording" pprof report -i "$ROOT/README.md" -f
+	install -m 0 /dev/null perf.data
+	says "cannot open perf.data: Permission denied" as_nobody pprof report
+}
+
+case_what_the_machine_lacks() {
+	need sampling ptrace
+	local no_pmu=(pprof-kernelsim --pmu none -- pprof)
+	says "this machine has no counter for ..." "${no_pmu[@]}" record -e cycles true
+	says "this machine cannot record branches with ..." "${no_pmu[@]}" record -b true
+	says "<not supported>" "${no_pmu[@]}" stat -e cycles,faults true
+	says "this kernel cannot ... (..., Linux ...)" \
+		pprof-kernelsim --as 4.4 -- pprof record --overwrite true
+}
+
+case_other_users() {
+	need root sampling
+	need_as_nobody sampling
+	says "no permission to observe task ...: it is another user's" as_nobody pprof record -p $$ true
+	pprof record true
+	chown 1234 perf.data
+	says "is owned by user ..., who is neither you nor root" pprof report
+}
+
+case_missing_samples() {
+	need sampling
+	says "cannot run '...': No such file or directory" pprof record program
+	says "<not counted>" pprof stat -e context-switches:u true
+	pprof record -e page-faults -c 1000000 true
+	says "has no samples: record for longer" pprof report
+	pprof record split 50
+	says "no sample of ... passes the filters" pprof report -S heav
+	head -c 2000 perf.data >cut.data
+	says "is cut short at byte ..." pprof report -i cut.data
+	# The recorder is stopped for as long as the faults come.
+	# shellcheck disable=SC2016
+	says "lost ... records to full rings" pprof record -m 1 -e page-faults -c 1 \
+		sh -c 'kill -STOP $PPID; words 1; kill -CONT $PPID; words 2'
+}
+
+case_missing_names() {
+	need sampling
+	strip -o program "$(command -v split)"
+	pprof record ./program 50
+	says "it is stripped and has no debug file" pprof report
+	strip --strip-debug -o program "$(command -v split)"
+	pprof record -o - ./program 50 >perf.data
+	says "no source lines for ..." pprof annotate heavy
+	cp "$(command -v words)" program
+	says "it is not the binary that was recorded" pprof report
+	pprof record -e page-faults -c 1 jit
+	says "the process wrote no map of its code" pprof report
+}
+
+case_short_stacks() {
+	need sampling
+	cc -O2 -fomit-frame-pointer -o words "$ROOT/harness/workloads/words.c"
+	pprof record --call-graph auto,512 ./words 2
+	says "are deeper than the copy" pprof report
+}
+
+run_cases "$@"
