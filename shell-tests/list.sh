@@ -75,6 +75,14 @@ case_tracepoints_are_listed() {
 	expect_equal "$(names)" "syscalls:sys_enter_getppid syscalls:sys_exit_getppid"
 }
 
+case_tracepoints_are_completed_by_system_and_then_by_name() {
+	need tracefs
+	run pprof --complete record -e cs,raw_sys
+	expect_equal "$(cut -f1 stdout | xargs)" "words cs, raw_syscalls:"
+	run pprof --complete record -e raw_syscalls:
+	expect_equal "$(cut -f1 stdout | xargs)" "words raw_syscalls:sys_enter raw_syscalls:sys_exit"
+}
+
 case_json_has_the_same_events() {
 	run pprof list
 	pprof list --json >all.json

@@ -20,8 +20,10 @@ struct settings {
 static const struct option_spec specs[] = {
 	{ 'o', "output", "FILE", "where to write", option_string, FIELD(output) },
 	{ 'c', "count", "N", "how many", option_positive, FIELD(count) },
-	{ 'z', "level", "N", "how hard", option_string, FIELD(level), ARGUMENT_ATTACHED },
-	{ 'g', "graph", "KIND", "which", option_string, FIELD(graph), ARGUMENT_IF_GIVEN },
+	{ 'z', "level", "N", "how hard", option_string, FIELD(level),
+	  .argument = ARGUMENT_ATTACHED },
+	{ 'g', "graph", "KIND", "which", option_string, FIELD(graph),
+	  .argument = ARGUMENT_IF_GIVEN },
 	{ 0, "limit", "PERCENT", "how little", option_percent, FIELD(limit) },
 	{ 'q', "children", NULL, "add up", option_true, FIELD(children) },
 	{ 0, "no-children", NULL, "do not", option_false, FIELD(children) },

@@ -170,6 +170,18 @@ bool ends_with(const char *text, const char *suffix)
 	return length >= suffix_length && !strcmp(text + length - suffix_length, suffix);
 }
 
+bool list_has_word(const char *list, const char *word, size_t length)
+{
+	while (*list) {
+		size_t span = strcspn(list, " ");
+
+		if (span == length && !memcmp(list, word, length))
+			return true;
+		list += span + strspn(list + span, " ");
+	}
+	return false;
+}
+
 /* Levenshtein's, ignoring case. @right is at most LONGEST_SUGGESTION long. */
 static size_t edit_distance(const char *left, const char *right)
 {

@@ -42,6 +42,9 @@ static inline bool starts_with_keyword(const char *text, const char *keyword)
 
 bool ends_with(const char *text, const char *suffix);
 
+/* Whether the first @length bytes of @word are a word of @list, which has spaces between them. */
+bool list_has_word(const char *list, const char *word, size_t length);
+
 /* Finds what a mistyped word was meant to be. Set `typed`, then offer it every candidate. */
 struct suggestion {
 	const char *typed;

@@ -26,6 +26,8 @@ static struct pp_error *set_levels(void *levels, const char *number)
 
 #define AT(field) .offset = offsetof(struct annotation_options, field)
 
+DEFINE_KEYWORDS(percent_type_keyword, "local-period", "local-hits", "global-period", "global-hits")
+
 static const struct option_spec specs[] = {
 	{ 0, "objdump", "PROGRAM", "disassemble with this objdump, GNU's or LLVM's", option_string,
 	  AT(annotator.disassembler.program) },
@@ -42,7 +44,7 @@ static const struct option_spec specs[] = {
 	{ 0, "no-asm-raw", NULL, "do not (the default)", option_false, AT(shows_bytes) },
 	{ 0, "percent-type", "TYPE",
 	  "local (of the function) or global, and -period or -hits (default: local-period)",
-	  set_percent_type, .offset = 0 },
+	  set_percent_type, .offset = 0, .keyword = percent_type_keyword },
 };
 
 struct option_group annotation_options(struct annotation_options *options)

@@ -19,3 +19,9 @@ extern const struct command script_command;
 extern const struct command stat_command;
 extern const struct command top_command;
 extern const struct command version_command;
+
+/* In the order of the help, and ended by NULL. */
+extern const struct command *const all_commands[];
+
+/* NULL if there is none of that name. */
+const struct command *command_find(const char *name);

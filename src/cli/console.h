@@ -22,6 +22,7 @@ struct console {
 	bool is_quiet;
 	unsigned verbosity;
 	bool showed_help; /* so the command has nothing more to do */
+	bool is_completing; /* the command is run only to answer a shell: see completion.h */
 	int wait_status; /* how to end if nothing fails, in the form that waitpid() gives */
 	struct gauge gauge; /* to the progress bar */
 	struct progress progress;

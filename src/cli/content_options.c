@@ -48,6 +48,16 @@ static const struct keyword branch_filters[] = {
 	{},
 };
 
+static const char *clock_keyword(size_t index)
+{
+	return clocks[index].name;
+}
+
+static const char *branch_keyword(size_t index)
+{
+	return branch_filters[index].name;
+}
+
 /* These say where branches are taken or what is kept of them, but pick none. */
 #define BRANCH_QUALIFIERS                                                              \
 	(PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_HV | \
@@ -160,11 +170,13 @@ DEFINE_FIELD_OPTION(option_cgroup, PERF_SAMPLE_CGROUP)
 
 #define FIELD(name) .offset = offsetof(struct sampling, name)
 
+DEFINE_KEYWORDS(call_graph_keyword, "auto", "dwarf", "fp", "lbr")
+
 static const struct option_spec specs[] = {
 	{ 'g', NULL, NULL, "record call graphs, with or without frame pointers", option_call_graph,
 	  .offset = 0 },
 	{ 0, "call-graph", "MODE", "record them by auto[,SIZE] (as -g), dwarf[,SIZE], fp or lbr",
-	  option_call_graph, .offset = 0 },
+	  option_call_graph, .offset = 0, .keyword = call_graph_keyword },
 	{ 0, "user-callchains", NULL, "keep only the user's part of call graphs", option_user_mode,
 	  FIELD(unwound_mode) },
 	{ 0, "kernel-callchains", NULL, "keep only the kernel's part of call graphs",
@@ -172,7 +184,7 @@ static const struct option_spec specs[] = {
 	{ 'b', "branch-any", NULL, "record the last branches before each sample", option_branches,
 	  FIELD(branches) },
 	{ 'j', "branch-filter", "KIND,...", "record only these branches, such as any_call,u",
-	  option_branches, FIELD(branches) },
+	  option_branches, FIELD(branches), .keyword = branch_keyword },
 	{ 'd', "data", NULL, "record the data address of each sample", option_data, FIELD(fields) },
 	{ 0, "phys-data", NULL, "record its physical address", option_physical, FIELD(fields) },
 	{ 0, "data-page-size", NULL, "record the size of the page that holds the data",
@@ -187,10 +199,11 @@ static const struct option_spec specs[] = {
 	  FIELD(fields) },
 	{ 'T', "timestamp", .help = "nothing to do: every sample has its time" },
 	{ 'k', "clockid", "CLOCK", "take times from this clock, such as monotonic", option_clock,
-	  FIELD(clock) },
+	  FIELD(clock), .keyword = clock_keyword },
 	{ 0, "sample-cpu", NULL, "record the CPU of each sample", option_cpu, FIELD(fields) },
 	{ 0, "all-cgroups", NULL, "record the cgroup of each sample", option_cgroup,
 	  FIELD(fields) },
+	{ 0, "no-bpf-event", .help = "nothing to do: pprof asks for no BPF_EVENT records" },
 	{ 0, "switch-events", NULL, "record every context switch", option_true,
 	  FIELD(wants_switches) },
 };

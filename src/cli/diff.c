@@ -77,14 +77,17 @@ static struct pp_error *set_tolerance(void *field, const char *text)
 
 #define AT(field) .offset = offsetof(struct settings, field)
 
+DEFINE_KEYWORDS(key_keyword, "comm", "dso", "symbol", "inline", "srcline", "srcfile", "parent")
+DEFINE_KEYWORDS(method_keyword, "cost", "delta", "delta-abs", "ratio")
+
 static const struct option_spec specs[] = {
 	{ 'c', "compute", "METHOD", "cost (the default), delta, delta-abs, ratio or wdiff:W1,W2",
-	  set_method, AT(diff.figures) },
+	  set_method, AT(diff.figures), .keyword = method_keyword },
 	{ 0, "fail-above", "PERCENT", "exit 1 if a row or the total grew by more, and beyond noise",
 	  set_tolerance, AT(diff.tolerated_growth) },
 	{ 's', "sort", "KEY,...",
 	  "a row for each mix of these keys of report (default: dso,symbol)", set_sort_keys,
-	  AT(diff.keys) },
+	  AT(diff.keys), .keyword = key_keyword },
 	{ 'o', "order", "N", "sort by the change in this file, or 0 by the baseline (default: 1)",
 	  set_order, AT(diff.sorted_side) },
 	{ 'b', "baseline-only", NULL, "show only the rows that the baseline has", option_true,

@@ -14,7 +14,7 @@ static const struct option_spec specs[] = {
 	  .offset = offsetof(struct evlist_settings, shows_rate) },
 	{ 'g', "group", NULL, "show the events of a group together", .apply = option_true,
 	  .offset = offsetof(struct evlist_settings, shows_groups) },
-	{ 'v', NULL, NULL, "show every field of each event's attr", .apply = option_true,
+	{ 'v', "verbose", NULL, "show every field of each event's attr", .apply = option_true,
 	  .offset = offsetof(struct evlist_settings, shows_attr) },
 };
 

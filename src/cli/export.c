@@ -42,8 +42,10 @@ static struct pp_error *add_event(void *settings, const char *name)
 	return vec_push(&((struct settings *)settings)->events, name);
 }
 
+DEFINE_KEYWORDS(format_keyword, "folded", "pprof", "speedscope", "firefox")
+
 static const struct option_spec specs[] = {
-	{ 0, "format", "FORMAT", FORMAT_NAMES, .apply = set_format },
+	{ 0, "format", "FORMAT", FORMAT_NAMES, .apply = set_format, .keyword = format_keyword },
 	{ 'o', "output", "FILE", "write to this file, not to standard output", option_string,
 	  .offset = offsetof(struct settings, destination.name) },
 	{ 'e', "event", "NAME", "export only this event; may be given again", .apply = add_event },

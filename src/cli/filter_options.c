@@ -91,6 +91,8 @@ static struct pp_error *set_percentage(void *field, const char *word)
 
 #define AT(field) .offset = offsetof(struct filter, field)
 
+DEFINE_KEYWORDS(percentage_keyword, "relative", "absolute")
+
 static const struct option_spec specs[] = {
 	{ 'c', "comms", "NAME,...", "only samples of threads with these names", option_names,
 	  AT(comms) },
@@ -110,7 +112,7 @@ static const struct option_spec specs[] = {
 	{ 'x', "exclude-other", NULL, "only samples that have a parent", option_true,
 	  AT(hides_orphans) },
 	{ 0, "percentage", "WHICH", "relative to what filters leave, or absolute (the default)",
-	  set_percentage, AT(is_relative) },
+	  set_percentage, AT(is_relative), .keyword = percentage_keyword },
 };
 
 struct option_group filter_options(struct filter *filter)

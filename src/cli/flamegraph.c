@@ -48,12 +48,14 @@ static struct pp_error *check_percentage(void *field PP_UNUSED, const char *word
 
 #define AT(field) .offset = offsetof(struct settings, field)
 
+DEFINE_KEYWORDS(format_keyword, "html", "svg")
+
 static const struct option_spec specs[] = {
 	{ 'o', "output", "FILE",
 	  "write this file, or - for standard output (default: flamegraph.html)", option_string,
 	  AT(output) },
 	{ 0, "format", "FORMAT", "html or svg (default: as the file's name ends)", option_string,
-	  AT(format) },
+	  AT(format), .keyword = format_keyword },
 	{ 0, "diff", "BASE", "colour by the change since this recording", option_string, AT(base) },
 	{ 'e', "event", "NAME", "start with this event (default: the first that has samples)",
 	  option_string, AT(event) },

@@ -3,6 +3,8 @@
 
 static const struct option_spec specs[] = {
 	{ 'j', "json", NULL, "print a JSON array", .apply = option_true },
+	{ 'd', "desc", .help = "describe each event that has a description (the default)" },
+	{ 'v', "long-desc", .help = "the same: descriptions are never cut" },
 };
 
 /* Options may come on either side of the pattern. */

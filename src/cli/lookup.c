@@ -14,7 +14,7 @@ static const struct option_spec specs[] = {
 	{ 0, "symfs", "DIR", "look for binaries under this directory, or in this unpacked archive",
 	  option_string, .offset = offsetof(struct lookup, symfs) },
 	{ 0, "debuginfod", "URLS", "fetch missing files from these servers ($DEBUGINFOD_URLS)",
-	  option_servers, offsetof(struct lookup, servers), ARGUMENT_ATTACHED },
+	  option_servers, offsetof(struct lookup, servers), .argument = ARGUMENT_ATTACHED },
 };
 
 struct option_group lookup_options(struct lookup *lookup)

@@ -1,55 +1,168 @@
-/* Finds the subcommand and runs it. */
+/* Reads the options that come before the subcommand, then finds that and runs it. */
+#include <errno.h>
+
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/completion.h"
+#include "cli/option_refusal.h"
+#include "cli/perf_only.h"
+#include "perfdata/google_pprof.h"
 #include "symbols/elf_file.h"
 
-static const struct command *const commands[] = {
-	&record_command,     &stat_command,   &top_command,	     &report_command,
-	&annotate_command,   &script_command, &export_command,	     &diff_command,
-	&flamegraph_command, &evlist_command, &buildid_list_command, &archive_command,
-	&repair_command,     &list_command,   &doctor_command,	     &version_command,
+#define SEE_OVERVIEW "'pprof --help' lists the commands"
+
+/* What the options ask for in place of a command. */
+struct request {
+	bool wants_help, wants_names;
+	unsigned version_detail;
 };
 
-static void print_overview(struct out *out)
+static struct pp_error *set_cache(void *field PP_UNUSED, const char *directory)
+{
+	return setenv("PERF_BUILDID_DIR", directory, true) ? pp_errno(errno, "cannot set it")
+							   : NULL;
+}
+
+static const struct option_spec console_specs[] = {
+	{ 0, "no-pager", NULL, "write long text straight to the terminal", option_true,
+	  .offset = offsetof(struct console, refuses_pager) },
+	{ 'p', "paginate", NULL, "send it to a pager (the default)", option_false,
+	  .offset = offsetof(struct console, refuses_pager) },
+	{ 0, "buildid-dir", "DIR", "look for binaries in this cache of perf's (~/.debug)",
+	  .apply = set_cache },
+};
+
+static const struct option_spec request_specs[] = {
+	{ 0, "list-cmds", NULL, "print the names of the commands", option_true,
+	  .offset = offsetof(struct request, wants_names) },
+	{ 'v', "version", NULL, "print the version; -vv adds the build options", option_increment,
+	  .offset = offsetof(struct request, version_detail) },
+	{ 'h', "help", NULL, "show this help", option_true,
+	  .offset = offsetof(struct request, wants_help) },
+};
+
+static const struct command program = { .name = "pprof", .operands = "COMMAND" };
+
+static const struct command help_command = {
+	.name = "help",
+	.summary = "List the commands, or the options of one",
+	.operands = "[COMMAND]",
+};
+
+static struct pp_error *meant_for_google(const char *word)
+{
+	return pp_remedy(pp_usage("'%s' is for another program that is also called pprof", word),
+			 GOOGLE_PPROF_REMEDY);
+}
+
+static struct pp_error *unknown_command(char **words)
+{
+	struct suggestion suggestion = { .typed = *words };
+
+	PP_TRY(perf_only_check_operand(program.name, *words));
+	for (char **word = words; *word; word++) {
+		if (is_google_pprof_source(*word))
+			return meant_for_google(*word);
+	}
+	for (const struct command *const *command = all_commands; *command; command++)
+		suggestion_consider(&suggestion, (*command)->name);
+
+	struct pp_error *error = pp_usage("there is no command '%s'", *words);
+
+	if (suggestion.best)
+		return pp_remedy(error, "did you mean '%s'?", suggestion.best);
+	if (!access(*words, F_OK))
+		return pp_remedy(error, "'pprof record PROGRAM' profiles a program, and "
+					"'pprof report -i FILE' reads a recording");
+	return pp_remedy(error, SEE_OVERVIEW);
+}
+
+static struct pp_error *run_command(struct console *console, int argc, char **argv)
+{
+	const struct command *command = command_find(*argv);
+
+	return command ? command->run(console, argc, argv) : unknown_command(argv);
+}
+
+static void print_overview(struct out *out, const struct option_table *table)
 {
 	out_string(out, "usage: pprof COMMAND [OPTIONS]\n\n"
 			"A sampling profiler for Linux, with perf's flags and file format.\n\n");
-	array_each(commands, command)
+	for (const struct command *const *command = all_commands; *command; command++)
 		out_printf(out, "  %-14s%s\n", (*command)->name, (*command)->summary);
-	out_string(out, "\n'pprof COMMAND --help' lists a command's options.\n");
+	out_string(out,
+		   "\n'pprof COMMAND --help' lists a command's options. These go before it:\n\n");
+	vec_each(&table->options, option)
+		option_print_help(out, &option->spec);
 }
 
-static struct pp_error *run_command(struct console *console, const char *name, int argc,
-				    char **argv)
+static struct pp_error *run_help(struct console *console, const struct option_table *table,
+				 int argc, char **argv)
 {
-	struct suggestion suggestion = { .typed = name };
+	char **topic;
 
-	array_each(commands, command) {
-		if (!strcmp((*command)->name, name))
-			return (*command)->run(console, argc, argv);
-		suggestion_consider(&suggestion, (*command)->name);
+	PP_TRY(options_parse(console, &help_command, NULL, 0, argc, argv, &topic));
+	if (console->showed_help)
+		return NULL;
+	if (*topic && strcmp(*topic, help_command.name) != 0)
+		return run_command(console, 2, (char *[]){ *topic, "--help", NULL });
+	print_overview(&console->output, table);
+	return NULL;
+}
+
+static void print_names(struct out *out)
+{
+	for (const struct command *const *command = all_commands; *command; command++)
+		out_printf(out, "%s ", (*command)->name);
+	out_printf(out, "%s\n", help_command.name);
+}
+
+/* -h and -v stand for commands, so the words after theirs are those commands' own. */
+static struct pp_error *apply_options(struct option_scan *scan, const struct request *request)
+{
+	while (option_scan_next(scan)) {
+		PP_TRY(refuse_bad_option(scan));
+		PP_TRY(scan->option->spec.apply(scan->option->field, scan->argument));
+		if ((request->wants_help || request->version_detail) &&
+		    scan->argv[scan->next] != scan->word)
+			break;
 	}
-
-	struct pp_error *error = pp_usage("there is no command '%s'", name);
-
-	return suggestion.best ? pp_remedy(error, "did you mean '%s'?", suggestion.best)
-			       : pp_remedy(error, "'pprof --help' lists the commands");
+	return NULL;
 }
 
 static struct pp_error *dispatch(struct console *console, int argc, char **argv)
 {
-	for (; argc > 0 && !strcmp(argv[0], "--no-pager"); argc--, argv++)
-		console->refuses_pager = true;
+	struct request request = {};
+	const struct option_group groups[] = { OPTION_GROUP(console_specs, console),
+					       OPTION_GROUP(request_specs, &request) };
+	PP_AUTO(option_table) struct option_table table = { .command = &program };
+	struct option_scan scan = { .table = &table, .argc = argc, .argv = argv };
+
+	PP_TRY(option_table_add(&table, groups, ARRAY_SIZE(groups)));
+	PP_TRY(option_table_seal(&table));
+	if (argc > 2 && !strcmp(argv[1], "--complete"))
+		return complete_line(console, &table, argc - 1, argv + 1);
+	if (argc > 1 && is_google_pprof_flag(argv[1]))
+		return meant_for_google(argv[1]);
+	PP_TRY(pp_remedy(apply_options(&scan, &request),
+			 "a command's options go after it; " SEE_OVERVIEW));
+	argc -= scan.next;
+	argv += scan.next;
+
+	if (request.wants_help)
+		return run_help(console, &table, argc + 1, argv - 1);
+	if (request.version_detail > 1)
+		return run_command(console, 2, (char *[]){ "version", "--build-options", NULL });
+	if (request.version_detail)
+		return version_command.run(console, argc + 1, argv - 1);
+	if (request.wants_names) {
+		print_names(&console->output);
+		return NULL;
+	}
 	if (argc < 1)
-		return pp_remedy(pp_usage("no command given"), "'pprof --help' lists the commands");
-	if (!strcmp(argv[0], "--version"))
-		return run_command(console, "version", argc, argv);
-	if (strcmp(argv[0], "help") && strcmp(argv[0], "--help") && strcmp(argv[0], "-h"))
-		return run_command(console, argv[0], argc, argv);
-	if (argv[1])
-		return run_command(console, argv[1], 2, (char *[]){ argv[1], "--help", NULL });
-	print_overview(&console->output);
-	return NULL;
+		return pp_remedy(pp_usage("no command given"), SEE_OVERVIEW);
+	return strcmp(*argv, help_command.name) ? run_command(console, argc, argv)
+						: run_help(console, &table, argc, argv);
 }
 
 int main(int argc, char **argv)
@@ -58,5 +171,5 @@ int main(int argc, char **argv)
 
 	elf_files_survive_truncation();
 	console_init(&console);
-	console_exit(&console, dispatch(&console, argc - 1, argv + 1));
+	console_exit(&console, dispatch(&console, argc, argv));
 }

@@ -1,14 +1,8 @@
 #include "cli/options.h"
 
-#include <getopt.h>
-#include <limits.h>
-#include <stdio.h>
-
 #include "base/parse.h"
-#include "base/text.h"
-#include "base/vec.h"
-
-enum { FIRST_LONG_CODE = UCHAR_MAX + 1, HELP_COLUMN = 32 };
+#include "cli/completion.h"
+#include "cli/option_refusal.h"
 
 static const struct option_spec console_options[] = {
 	{ 'q', "quiet", .help = "leave out all that is not a result, a warning or an error",
@@ -36,233 +30,56 @@ static struct pp_error *set_colour(void *has_colour, const char *when)
 	return NULL;
 }
 
+DEFINE_KEYWORDS(colour_keyword, "always", "never", "auto")
+
 static const struct option_spec colour_options[] = {
 	{ 0, "stdio-color", "WHEN",
 	  "colour text always, never or, by default, on a terminal (auto)", set_colour,
-	  offsetof(struct console, style.has_colour), ARGUMENT_IF_GIVEN },
+	  offsetof(struct console, style.has_colour), ARGUMENT_IF_GIVEN,
+	  .keyword = colour_keyword },
 };
 
-struct bound_option {
-	struct option_spec spec;
-	void *field;
-};
-
-/* Every group's options, and the same in the two forms that getopt_long() takes. */
-struct parser {
-	const struct command *command;
-	VEC(struct bound_option) options;
-	VEC(struct option) long_forms;
-	struct out letters;
-};
-
-static void parser_fini(struct parser *parser)
+static struct pp_error *apply_options(struct option_scan *scan)
 {
-	vec_fini(&parser->options);
-	vec_fini(&parser->long_forms);
-	out_fini(&parser->letters);
-}
-PP_DEFINE_AUTO_FINI(parser)
+	while (option_scan_next(scan)) {
+		PP_TRY(refuse_bad_option(scan));
 
-static bool is_optional(const struct option_spec *spec)
-{
-	return spec->placeholder && spec->argument >= ARGUMENT_ATTACHED;
-}
+		const struct bound_option *option = scan->option;
 
-/* @code is a letter, or FIRST_LONG_CODE plus an index. */
-static const struct bound_option *find_option(const struct parser *parser, int code)
-{
-	vec_each(&parser->options, option) {
-		if (code && (option->spec.letter == code ||
-			     FIRST_LONG_CODE + (option - parser->options.items) == code))
-			return option;
+		if (option->spec.apply)
+			PP_TRY(blame_option(option->spec.apply(option->field, scan->argument),
+					    scan));
 	}
-	return NULL;
-}
-
-static struct pp_error *add_option(struct parser *parser, struct option_spec spec, void *settings)
-{
-	struct option long_form = {
-		.name = spec.name,
-		.val = FIRST_LONG_CODE + (int)parser->options.count,
-	};
-
-	vec_each(&parser->options, earlier) {
-		if (spec.name && earlier->spec.name && !strcmp(spec.name, earlier->spec.name))
-			return NULL;
-	}
-	if (spec.placeholder)
-		long_form.has_arg = is_optional(&spec) ? optional_argument : required_argument;
-	if (spec.name)
-		PP_TRY(vec_push(&parser->long_forms, long_form));
-	if (find_option(parser, spec.letter))
-		spec.letter = 0;
-	if (spec.letter)
-		out_printf(&parser->letters, "%c%.*s", spec.letter, long_form.has_arg, "::");
-	return vec_push(&parser->options,
-			(struct bound_option){ spec, (char *)settings + spec.offset });
-}
-
-static bool is_chosen(const struct option_group *group, const struct option_spec *spec)
-{
-	for (const char *const *name = group->chosen; name && *name; name++) {
-		if (!strcmp(*name, spec->name ?: (char[]){ spec->letter, '\0' }))
-			return true;
-	}
-	return !group->chosen;
-}
-
-static struct pp_error *add_groups(struct parser *parser, const struct option_group *groups,
-				   size_t count)
-{
-	for (const struct option_group *group = groups; group < groups + count; group++) {
-		for (size_t i = 0; i < group->count; i++) {
-			if (is_chosen(group, &group->specs[i]))
-				PP_TRY(add_option(parser, group->specs[i], group->settings));
-		}
-	}
-	return NULL;
-}
-
-static void print_option_help(struct out *out, const struct option_spec *spec)
-{
-	const char *joint = spec->argument == ARGUMENT_ATTACHED ? "[="
-			    : is_optional(spec)			? " ["
-								: " ";
-	char letter[sizeof("-x,")] = "";
-	char forms[128];
-
-	if (spec->letter)
-		snprintf(letter, sizeof(letter), spec->name ? "-%c," : "-%c", spec->letter);
-	snprintf(forms, sizeof(forms), "  %-*s%s%s%s%s%s", spec->name ? 4 : 0, letter,
-		 spec->name ? "--" : "", spec->name ?: "", spec->placeholder ? joint : "",
-		 spec->placeholder ?: "", is_optional(spec) ? "]" : "");
-	if (strlen(forms) < HELP_COLUMN - 1)
-		out_printf(out, "%-*s%s\n", HELP_COLUMN, forms, spec->help);
-	else
-		out_printf(out, "%s\n%*s%s\n", forms, HELP_COLUMN, "", spec->help);
-}
-
-static void print_help(struct out *out, const struct parser *parser)
-{
-	const struct command *command = parser->command;
-
-	out_printf(out, "usage: pprof %s [OPTIONS]%s%s\n\n%s.\n\n", command->name,
-		   command->operands ? " " : "", command->operands ?: "", command->summary);
-	vec_each(&parser->options, option)
-		print_option_help(out, &option->spec);
-}
-
-static struct pp_error *name_option(struct pp_error *error, const struct option_spec *spec,
-				    int code)
-{
-	return code >= FIRST_LONG_CODE ? pp_context(error, "--%s", spec->name)
-				       : pp_context(error, "-%c", spec->letter);
-}
-
-static struct pp_error *unknown_long_option(const struct parser *parser, const char *word)
-{
-	PP_AUTO(heap) char *name = strndup(word + 2, strcspn(word + 2, "="));
-	struct suggestion suggestion = { .typed = name };
-	const char *completion = NULL;
-
-	if (!name)
-		return pp_out_of_memory();
-	vec_each(&parser->options, option) {
-		if (!option->spec.name)
-			continue;
-		suggestion_consider(&suggestion, option->spec.name);
-		if (!starts_with(option->spec.name, name))
-			continue;
-		if (completion)
-			return pp_usage("--%s is ambiguous: it could be --%s or --%s", name,
-					completion, option->spec.name);
-		completion = option->spec.name;
-	}
-
-	struct pp_error *error = pp_usage("%s has no option --%s", parser->command->name, name);
-
-	return suggestion.best ? pp_remedy(error, "did you mean --%s?", suggestion.best) : error;
-}
-
-/* getopt_long() has returned @code, '?' or ':', after reading @word. */
-static struct pp_error *explain_refusal(const struct parser *parser, int code, const char *word)
-{
-	const struct bound_option *option = find_option(parser, optopt);
-
-	if (option)
-		return name_option(code == ':' ? pp_usage("%s is missing", option->spec.placeholder)
-					       : pp_usage("takes no argument"),
-				   &option->spec, optopt);
-	if (optopt)
-		return pp_usage("%s has no option -%c", parser->command->name, optopt);
-	return unknown_long_option(parser, word);
-}
-
-static const char *take_next_word(char **argv)
-{
-	return argv[optind] && *argv[optind] != '-' ? argv[optind++] : NULL;
-}
-
-static const char *take_argument(const struct option_spec *spec, int code, char **argv)
-{
-	if (!is_optional(spec))
-		return optarg;
-	if (optarg)
-		return optarg + (code < FIRST_LONG_CODE && *optarg == '=');
-	return spec->argument == ARGUMENT_IF_GIVEN ? take_next_word(argv) : NULL;
-}
-
-static struct pp_error *apply_options(const struct parser *parser, int argc, char **argv)
-{
-	int code;
-
-	optind = 0; /* start afresh */
-	while ((code = getopt_long(argc, argv, parser->letters.bytes, parser->long_forms.items,
-				   NULL)) != -1) {
-		const struct bound_option *option = find_option(parser, code);
-
-		if (!option)
-			return explain_refusal(parser, code, argv[optind - 1]);
-
-		const char *argument = take_argument(&option->spec, code, argv);
-
-		if (!option->spec.apply)
-			continue;
-		do
-			PP_TRY(name_option(option->spec.apply(option->field, argument),
-					   &option->spec, code));
-		while (option->spec.argument == ARGUMENT_REPEATED &&
-		       (argument = take_next_word(argv)));
-	}
-	if (argv[optind] && !parser->command->operands)
-		return pp_usage("%s takes options only, and '%s' is not one", parser->command->name,
-				argv[optind]);
-	return NULL;
+	return refuse_bad_operand(scan);
 }
 
 struct pp_error *options_parse(struct console *console, const struct command *command,
 			       const struct option_group *groups, size_t group_count, int argc,
 			       char **argv, char ***operands)
 {
-	PP_AUTO(parser) struct parser parser = { .command = command };
+	PP_AUTO(option_table) struct option_table table = { .command = command };
+	struct option_scan scan = { .table = &table, .argc = argc, .argv = argv };
 
-	out_string(&parser.letters, "+:"); /* stop at the first operand; print nothing */
-	PP_TRY(add_groups(&parser, groups, group_count));
-	PP_TRY(add_groups(&parser, &OPTION_GROUP(colour_options, console), command->is_coloured));
-	PP_TRY(add_groups(&parser, &OPTION_GROUP(pager_options, console), command->is_paged));
-	PP_TRY(add_groups(&parser, &OPTION_GROUP(console_options, console), 1));
-	PP_TRY(vec_push(&parser.long_forms, (struct option){}));
-	out_char(&parser.letters, '\0');
-	PP_TRY(out_flush(&parser.letters));
+	PP_TRY(option_table_add(&table, groups, group_count));
+	PP_TRY(option_table_add(&table, &OPTION_GROUP(colour_options, console),
+				command->is_coloured));
+	PP_TRY(option_table_add(&table, &OPTION_GROUP(pager_options, console), command->is_paged));
+	PP_TRY(option_table_add(&table, &OPTION_GROUP(console_options, console), 1));
+	PP_TRY(option_table_seal(&table));
 
-	PP_TRY(pp_remedy(apply_options(&parser, argc, argv), "see 'pprof %s --help'",
-			 command->name));
+	if (console->is_completing) {
+		console->showed_help = true;
+		if (operands)
+			*operands = argv + argc;
+		return complete_arguments(&console->output, &table, argc, argv);
+	}
+	PP_TRY(pp_remedy(apply_options(&scan), "see 'pprof %s --help'", command->name));
 	if (command->is_paged)
 		console_allow_pager(console);
 	if (console->showed_help)
-		print_help(&console->output, &parser);
+		option_table_print_help(&console->output, &table);
 	if (operands)
-		*operands = argv + optind;
+		*operands = argv + scan.next;
 	return NULL;
 }
 

@@ -1,4 +1,4 @@
-/* Subcommands and their options. One table drives both parsing and help. */
+/* Subcommands and their options. One table drives parsing, help and completion. */
 #pragma once
 
 #include "cli/console.h"
@@ -14,13 +14,24 @@ enum option_argument {
 struct option_spec {
 	char letter; /* or 0 */
 	const char *name; /* or NULL */
-	const char *placeholder; /* for the argument, in help; NULL if there is none */
+	/* For the argument, in help; NULL if there is none. Completion knows FILE, DIR and EVENT.
+	 */
+	const char *placeholder;
 	const char *help;
 	/* Stores the argument, which is NULL if absent. A NULL `apply` means "nothing to do". */
 	struct pp_error *(*apply)(void *field, const char *argument);
 	size_t offset; /* of the field within the group's settings */
 	enum option_argument argument;
+	const char *(*keyword)(size_t index); /* for completion, if set; NULL follows the last */
 };
+
+/* Defines a function for `keyword`. */
+#define DEFINE_KEYWORDS(function, ...)                                       \
+	static const char *function(size_t index)                            \
+	{                                                                    \
+		static const char *const keywords[] = { __VA_ARGS__, NULL }; \
+		return keywords[index];                                      \
+	}
 
 /* Options that fill in one struct. Subcommands share groups. */
 struct option_group {

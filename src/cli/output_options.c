@@ -55,6 +55,7 @@ static const struct option_spec specs[] = {
 	  FIELD(max_files) },
 	{ 0, "aio", "N", "nothing to do: writing always overlaps draining", option_aio,
 	  .argument = ARGUMENT_ATTACHED },
+	{ 0, "timestamp-boundary", .help = "nothing to do: a file has its first and last times" },
 	{ 'N', "no-buildid-cache", .help = "nothing to do: pprof keeps no cache" },
 };
 

@@ -15,6 +15,8 @@ static const struct option_spec specs[] = {
 	  AT(dumps_records) },
 	{ 0, "no-itrace", NULL, "say nothing of hardware traces, which are never decoded",
 	  option_true, AT(ignores_traces) },
+	{ 0, "ignore-vmlinux", .help = "nothing to do: the kernel's names come from kallsyms" },
+	{ 0, "demangle", .help = "show C++ and Rust names as in the source (always)" },
 	{ 0, "inline", NULL, "give inlined functions frames of their own (the default)",
 	  option_false, AT(hides_inlined) },
 	{ 0, "no-inline", NULL, "show only the functions that were really called", option_true,

@@ -71,16 +71,20 @@ static struct pp_error *set_time_quantum(void *nanoseconds, const char *text)
 
 #define AT(field) .offset = offsetof(struct settings, field)
 
+DEFINE_KEYWORDS(graph_keyword, "graph", "fractal", "flat", "folded", "none", "caller", "callee",
+		"percent", "period", "count")
+
 static const struct option_spec specs[] = {
 	{ 'g', "call-graph", "SETTING,...",
 	  "graph|fractal|flat|folded|none, THRESHOLD, LIMIT, caller|callee, percent|period|count",
-	  set_call_graph, AT(report.graph), .argument = ARGUMENT_IF_GIVEN },
+	  set_call_graph, AT(report.graph), .argument = ARGUMENT_IF_GIVEN,
+	  .keyword = graph_keyword },
 	{ 'G', "inverted", NULL, "the same as -g caller", set_inverted, AT(report.graph) },
 	{ 'H', "hierarchy", NULL, "break each sort key's rows down by the next", option_true,
 	  AT(report.is_hierarchy) },
 	{ 'F', "fields", "FIELD,...",
 	  "the columns: sort keys, overhead, overhead_children, samples, period", set_fields,
-	  AT(report) },
+	  AT(report), .keyword = sort_key_name },
 	{ 'w', "column-widths", "N,...", "the width of each column; 0 fits it to its text",
 	  set_widths, .offset = 0 },
 	{ 0, "time-quantum", "TIME", "how long a row of --sort time is (100ms)", set_time_quantum,

@@ -76,6 +76,9 @@ static struct pp_error *option_threads(void *field, const char *argument)
 
 #define FIELD(name) .offset = offsetof(struct ring_options, name)
 
+DEFINE_KEYWORDS(affinity_keyword, "cpu", "node")
+DEFINE_KEYWORDS(threads_keyword, "cpu", "core", "package", "numa")
+
 static const struct option_spec specs[] = {
 	{ 'm', "mmap-pages", "SIZE[,AUX]",
 	  "the rings of each CPU, in pages or with B, K, M or G (512K)", option_sizes,
@@ -83,9 +86,10 @@ static const struct option_spec specs[] = {
 	{ 0, "mmap-flush", "BYTES", "leave less than this in a ring until more comes (1)",
 	  option_flush, FIELD(flush_bytes) },
 	{ 0, "affinity", "cpu|node", "drain each ring from its own CPU or NUMA node",
-	  option_affinity, FIELD(affinity) },
+	  option_affinity, FIELD(affinity), .keyword = affinity_keyword },
 	{ 0, "threads", "HOW", "write a directory, by a thread for each cpu, core, package or numa",
-	  option_threads, FIELD(threads), .argument = ARGUMENT_ATTACHED },
+	  option_threads, FIELD(threads), .argument = ARGUMENT_ATTACHED,
+	  .keyword = threads_keyword },
 };
 
 struct option_group ring_option_group(struct ring_options *options)

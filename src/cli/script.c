@@ -21,7 +21,8 @@ static struct pp_error *set_fields(void *choices, const char *list)
 
 static const struct option_spec specs[] = {
 	{ 'F', "fields", "[TYPE:]FIELD,...",
-	  "show these fields; +FIELD and -FIELD edit the default", set_fields, AT(fields) },
+	  "show these fields; +FIELD and -FIELD edit the default", set_fields, AT(fields),
+	  .keyword = script_field_name },
 	{ 'G', "hide-call-graph", NULL, "one line a sample, without its call chain", option_true,
 	  AT(hides_call_graph) },
 	{ 0, "ns", NULL, "show times to the nanosecond", option_true, AT(shows_nanoseconds) },

@@ -25,7 +25,7 @@ static struct pp_error *set_percent_limit(void *field, const char *percent)
 static const struct option_spec table_specs[] = {
 	{ 's', "sort", "KEY,...",
 	  "a row for each mix of comm, pid, tid, tgid, dso, symbol, inline, srcline, srcfile, parent, cpu, time; of branches also dso_from, dso_to, symbol_from, symbol_to, mispredict, cycles",
-	  set_sort_keys, .offset = 0 },
+	  set_sort_keys, .offset = 0, .keyword = sort_key_name },
 	{ 'n', "show-nr-samples", NULL, "add a column of sample counts", option_true,
 	  AT(shows_samples) },
 	{ 0, "show-total-period", NULL, "add a column of event counts", option_true,

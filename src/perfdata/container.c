@@ -4,6 +4,7 @@
 
 #include "abi/attr.h"
 #include "base/limits.h"
+#include "perfdata/google_pprof.h"
 
 enum { MAGIC_SIZE = sizeof(uint64_t), SECTION_SIZE = sizeof(struct file_section) };
 
@@ -13,13 +14,16 @@ static struct pp_error *foreign_file(const struct source *source, const uint8_t 
 		const char *magic, *remedy;
 	} kinds[] = {
 		{ "\177ELF", "it is a program; profile it with 'pprof record -- PROGRAM'" },
-		{ "\x1f\x8b", "it is compressed with gzip; if a recording is inside, use gunzip" },
+		{ "\x1f\x8b",
+		  "it is compressed with gzip; if a recording is inside, use gunzip; if profile.proto, 'go tool pprof'" },
 		{ "\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it with unzstd" },
 		{ "\3757zXZ", "it is compressed with xz; unpack it with unxz" },
 		{ "BZh", "it is compressed with bzip2; unpack it with bunzip2" },
 	};
 	struct pp_error *error = pp_fail("%s is not a perf.data recording", source->name);
 
+	if (is_google_pprof_source(source->name) || is_google_pprof_content(start, size))
+		return pp_remedy(error, GOOGLE_PPROF_REMEDY);
 	array_each(kinds, kind)
 		if (size >= strlen(kind->magic) && !memcmp(start, kind->magic, strlen(kind->magic)))
 			return pp_remedy(error, "%s", kind->remedy);

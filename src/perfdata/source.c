@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/format.h"
+#include "perfdata/google_pprof.h"
 
 static struct pp_error *cannot_open(const char *path, int errnum)
 {
@@ -17,6 +18,8 @@ static struct pp_error *cannot_open(const char *path, int errnum)
 					"run as that user, or have them chown it to you");
 	if (errnum == EMFILE)
 		return pp_remedy(error, "raise the limit with 'ulimit -n'");
+	if (is_google_pprof_source(path))
+		return pp_remedy(error, GOOGLE_PPROF_REMEDY);
 	return pp_remedy(error, "make a recording with 'pprof record', or name one with -i");
 }
 

@@ -60,6 +60,11 @@ struct edit {
 	uint32_t listed, added, removed;
 };
 
+const char *script_field_name(size_t index)
+{
+	return index < ARRAY_SIZE(specs) ? specs[index].name : NULL;
+}
+
 static struct pp_error *unknown_field(const char *name)
 {
 	PP_AUTO(out) struct out names = {};

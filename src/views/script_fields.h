@@ -37,6 +37,9 @@ struct field_choices {
 	} by_type[PERF_TYPE_BREAKPOINT + 2];
 };
 
+/* NULL follows the last. */
+const char *script_field_name(size_t index);
+
 /* "[TYPE:]FIELD,..." replaces the defaults; "+FIELD" and "-FIELD" edit what there is. */
 PP_MUST_USE struct pp_error *field_choices_parse(const char *text, struct field_choices *choices);
 

@@ -164,14 +164,22 @@ static const char *const figure_names[] = { [FIGURE_CHILDREN] = "overhead_childr
 					    [FIGURE_SAMPLES] = "samples",
 					    [FIGURE_PERIOD] = "period" };
 
+const char *sort_key_name(size_t index)
+{
+	if (index < ARRAY_SIZE(known_keys))
+		return known_keys[index].name;
+
+	size_t figure = FIGURE_CHILDREN + index - ARRAY_SIZE(known_keys);
+
+	return figure < ARRAY_SIZE(figure_names) ? figure_names[figure] : NULL;
+}
+
 static struct pp_error *unknown_key(const char *name)
 {
 	PP_AUTO(out) struct out names = {};
 
-	array_each(known_keys, key)
-		out_printf(&names, "%s%s", key == known_keys ? "" : ", ", key->name);
-	for (enum figure figure = FIGURE_CHILDREN; figure <= FIGURE_PERIOD; figure++)
-		out_printf(&names, ", %s", figure_names[figure]);
+	for (size_t i = 0; sort_key_name(i); i++)
+		out_printf(&names, "%s%s", i ? ", " : "", sort_key_name(i));
 	PP_TRY(out_flush(&names));
 	return pp_remedy(pp_usage("there is no sort key '%s'", name), "the keys are %.*s",
 			 (int)names.size, names.bytes);

@@ -40,6 +40,9 @@ struct sort_keys {
 	struct row_order order;
 };
 
+/* Every key, then every figure, then NULL. */
+const char *sort_key_name(size_t index);
+
 /* A list that starts with "+" adds to @defaults. */
 PP_MUST_USE struct pp_error *sort_keys_parse(const char *list, const char *defaults,
 					     struct sort_keys *keys);
