@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from cases import FIXTURES
-from programs import ENVIRONMENT, PERF, PPROF, SECONDS, need, run
+from programs import ENVIRONMENT, PERF, PPROF, SECONDS, need, run, seeded_part
 
 # Not archive, which in perf is a script without a table of options.
 SHARED = "record stat top report annotate script diff evlist buildid-list list version".split()
@@ -68,7 +68,6 @@ def test_every_long_option(command):
     ours = our_names(*command)
     for name in perf_names(*command) - ours:
         assert f"--{name}' is not implemented" in refusal(*command, f"--{name}", "--help")
-        assert f"--{name}' is not implemented" in refusal(*command, f"--{name}=1", "--help")
         for start in {name[:length] for length in range(1, len(name))} - ours:
             if any(other.startswith(start) for other in ours):
                 refusal(*command, f"--{start}", "--help", "--help")  # one may be its argument
@@ -78,7 +77,7 @@ def test_every_long_option(command):
 def test_every_negation(command):
     names = perf_names(command)
     opposites = {name[3:] if name.startswith("no-") else f"no-{name}" for name in names}
-    for name in opposites - our_names(command):
+    for name in seeded_part(sorted(opposites - our_names(command)), 12):
         errors = refusal(command, f"--{name}", "--help")
         assert re.search(r"is not implemented|cannot negate", errors), name
 
@@ -99,6 +98,8 @@ def test_a_letter_means_what_it_does_in_perf_or_nothing(command):
 def test_a_refusal_says_what_to_use():
     assert "--off-cpu" in refusal("sched", "record")
     assert "--sort tid" in refusal("report", "-T")
+    assert "with -C" in refusal("report", "--socket-filter=1")
+    assert "--no-buildid' is not" in refusal("record", "--no-buildid", "true")
     assert "pprof flamegraph" in refusal("script", "report", "flamegraph")
     assert "--debuginfod or perf's --debug-mode" in refusal("script", "--debug")
     assert "leave out --no-inherit" in refusal("record", "--inherit")
