@@ -2,8 +2,6 @@
 
 #include <sys/mman.h>
 
-#include "capture/ring.h"
-
 int counter_try_open(struct counter *counter, const struct trial *trial,
 		     struct perf_event_attr attr, struct placement where)
 {
@@ -118,25 +116,29 @@ struct pp_error *counter_map(struct counter *counter, size_t pages, bool is_writ
 	return result ? pp_errno(-result, "mmap of %zu pages", pages) : NULL;
 }
 
-void counter_drain(struct counter *counter, struct out *records)
+static struct pp_error *map_roomy_ring(struct counter *counter)
 {
-	ring_drain(&(struct ring){ counter->page, counter->data, .size = counter->data_size },
-		   records);
+	return counter_map(counter, (128 << 10) / getpagesize() ?: 1, true);
 }
 
-struct pp_error *counter_count_records(struct counter *counter, uint32_t type, uint64_t *count)
+struct pp_error *counter_open_mapped(struct counter *counter, const struct trial *trial,
+				     struct perf_event_attr attr)
 {
-	PP_AUTO(out) struct out records = {};
+	PP_TRY(counter_open(counter, trial, attr));
+	return map_roomy_ring(counter);
+}
 
-	counter_drain(counter, &records);
-	PP_TRY(out_flush(&records));
+struct pp_error *counter_open_on_child(struct counter *counter, const struct trial *trial,
+				       struct perf_event_attr attr, int32_t tid)
+{
+	attr_set_flags(&attr, PERF_ATTR_DISABLED, false);
+	PP_TRY(counter_open_at(counter, trial, attr, (struct placement){ .tid = tid }));
+	return map_roomy_ring(counter);
+}
 
-	struct cursor rest = cursor_over(records.bytes, records.size, false);
-
-	*count = 0;
-	for (struct record record; record_take(&rest, &record);)
-		*count += record.type == type;
-	return rest.overrun ? pp_fail("ring: expected whole records, measured a torn one") : NULL;
+uint64_t counter_head(const struct counter *counter)
+{
+	return __atomic_load_n(&counter->page->data_head, __ATOMIC_ACQUIRE);
 }
 
 void counter_fini(struct counter *counter)

@@ -64,12 +64,17 @@ PP_MUST_USE struct pp_error *expect_count(const struct counter *counter, uint64_
 int counter_try_map(struct counter *counter, size_t pages, bool is_writable);
 PP_MUST_USE struct pp_error *counter_map(struct counter *counter, size_t pages, bool is_writable);
 
-/* Appends what a forward ring holds to @records, for record_take(), and frees its room. */
-void counter_drain(struct counter *counter, struct out *records);
+/* Opens @attr for this thread, with a forward ring that holds 128 KiB. */
+PP_MUST_USE struct pp_error *counter_open_mapped(struct counter *counter, const struct trial *trial,
+						 struct perf_event_attr attr);
 
-/* Drains the ring, and counts the records of @type. */
-PP_MUST_USE struct pp_error *counter_count_records(struct counter *counter, uint32_t type,
-						   uint64_t *count);
+/* Opens @attr, enabled, for the task @tid, with the same ring. */
+PP_MUST_USE struct pp_error *counter_open_on_child(struct counter *counter,
+						   const struct trial *trial,
+						   struct perf_event_attr attr, int32_t tid);
+
+/* The ring's head, and all that the kernel wrote before it. */
+uint64_t counter_head(const struct counter *counter);
 
 void counter_fini(struct counter *counter);
 PP_DEFINE_AUTO_FINI(counter)

@@ -21,6 +21,14 @@ struct pp_error *expect_between(const char *what, int64_t measured, int64_t leas
 		       most, measured);
 }
 
+struct pp_error *expect_near(const char *what, int64_t measured, int64_t expected,
+			     int64_t per_mille)
+{
+	int64_t margin = expected * per_mille / 1000;
+
+	return expect_between(what, measured, expected - margin, expected + margin);
+}
+
 static const char *outcome_name(int errnum)
 {
 	return errnum ? strerrorname_np(errnum) ?: "an unknown errno" : "success";
@@ -34,4 +42,15 @@ struct pp_error *expect_errno(const char *what, int64_t result, int errnum)
 		return NULL;
 	return pp_fail("%s: expected %s, measured %s", what, outcome_name(errnum),
 		       outcome_name(measured));
+}
+
+static int by_value(const void *left, const void *right)
+{
+	return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+int64_t median_of(int64_t *values, size_t count)
+{
+	qsort(values, count, sizeof(*values), by_value);
+	return values[count / 2];
 }

@@ -11,6 +11,12 @@ PP_MUST_USE struct pp_error *expect_equal(const char *what, int64_t measured, in
 PP_MUST_USE struct pp_error *expect_between(const char *what, int64_t measured, int64_t least,
 					    int64_t most);
 
-/* @result is as the kernel seam gives it: a negative errno, or else success, for which @errnum is
- * 0. */
+/* Within @per_mille thousandths of @expected. */
+PP_MUST_USE struct pp_error *expect_near(const char *what, int64_t measured, int64_t expected,
+					 int64_t per_mille);
+
+/* @result is a negative errno, or else a success. An @errnum of 0 expects the latter. */
 PP_MUST_USE struct pp_error *expect_errno(const char *what, int64_t result, int errnum);
+
+/* For a measurement with outliers. Sorts @values. */
+int64_t median_of(int64_t *values, size_t count);

@@ -67,14 +67,6 @@ struct pp_error *counter_spin(const struct counter *counter, const struct trial 
 	return counter_read(counter, readout);
 }
 
-struct pp_error *expect_near(const char *what, int64_t measured, int64_t expected,
-			     int64_t per_mille)
-{
-	int64_t margin = expected * per_mille / 1000;
-
-	return expect_between(what, measured, expected - margin, expected + margin);
-}
-
 struct pp_error *sampler_start(struct sampler *sampler, const struct trial *trial,
 			       struct perf_event_attr attr)
 {

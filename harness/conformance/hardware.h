@@ -27,10 +27,6 @@ void spin(const struct trial *trial, uint64_t rounds);
 PP_MUST_USE struct pp_error *counter_spin(const struct counter *counter, const struct trial *trial,
 					  uint64_t rounds, struct readout *readout);
 
-/* Within @per_mille thousandths of @expected. */
-PP_MUST_USE struct pp_error *expect_near(const char *what, int64_t measured, int64_t expected,
-					 int64_t per_mille);
-
 /* An event with its ring and, once it has stopped, what it took. Zeroed, it is closed. */
 struct sampler {
 	struct counter counter;

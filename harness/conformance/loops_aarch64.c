@@ -1,3 +1,4 @@
+/* The loops and the counter read of loops.h, for arm64. */
 #include "conformance/loops.h"
 
 #include "abi/perf_event.h"

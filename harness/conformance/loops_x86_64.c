@@ -1,3 +1,4 @@
+/* The loops and the counter read of loops.h, for x86-64. */
 #include "conformance/loops.h"
 
 #include "base/macros.h"

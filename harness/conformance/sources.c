@@ -78,6 +78,14 @@ struct perf_event_attr software_attr(uint64_t config)
 					 .flags = USER_ONLY_AND_OFF };
 }
 
+struct pp_error *expect_sample_type(const struct trial *trial, uint64_t sample_type)
+{
+	struct perf_event_attr attr = plain_attr();
+
+	attr.sample_type = sample_type;
+	return expect_open(trial, "the sample_type", attr, 0);
+}
+
 CAPABILITY(can_sample, "sampling", "open an event on one's own process, in user mode")
 {
 	return expect_open(trial, "task-clock:u", software_attr(PERF_COUNT_SW_TASK_CLOCK), 0);

@@ -53,3 +53,6 @@ static inline struct perf_event_attr plain_attr(void)
 {
 	return software_attr(PERF_COUNT_SW_TASK_CLOCK);
 }
+
+/* For probes: expects an event that samples the fields in @sample_type to open. */
+PP_MUST_USE struct pp_error *expect_sample_type(const struct trial *trial, uint64_t sample_type);

@@ -1,39 +1,7 @@
 #include "conformance/tape.h"
 
+#include "capture/ring.h"
 #include "conformance/sources.h"
-
-static struct pp_error *map_roomy_ring(struct counter *counter)
-{
-	return counter_map(counter, (128 << 10) / getpagesize() ?: 1, true);
-}
-
-struct pp_error *counter_open_mapped(struct counter *counter, const struct trial *trial,
-				     struct perf_event_attr attr)
-{
-	PP_TRY(counter_open(counter, trial, attr));
-	return map_roomy_ring(counter);
-}
-
-struct pp_error *counter_open_on_child(struct counter *counter, const struct trial *trial,
-				       struct perf_event_attr attr, int32_t tid)
-{
-	PP_TRY(counter_open_at(counter, trial, without_flags(attr, PERF_ATTR_DISABLED),
-			       (struct placement){ .tid = tid }));
-	return map_roomy_ring(counter);
-}
-
-struct pp_error *expect_sample_type(const struct trial *trial, uint64_t sample_type)
-{
-	struct perf_event_attr attr = plain_attr();
-
-	attr.sample_type = sample_type;
-	return expect_open(trial, "the sample_type", attr, 0);
-}
-
-uint64_t counter_head(const struct counter *counter)
-{
-	return __atomic_load_n(&counter->page->data_head, __ATOMIC_ACQUIRE);
-}
 
 /* Splits the bytes into records. The oldest in a backward ring is partly overwritten. */
 static struct pp_error *index_records(struct tape *tape, const struct perf_event_attr *attr,
@@ -63,7 +31,8 @@ static struct pp_error *index_records(struct tape *tape, const struct perf_event
 struct pp_error *tape_drain(struct tape *tape, struct counter *counter)
 {
 	tape_fini(tape);
-	counter_drain(counter, &tape->bytes);
+	ring_drain(&(struct ring){ counter->page, counter->data, .size = counter->data_size },
+		   &tape->bytes);
 	return index_records(tape, &counter->attr, false);
 }
 

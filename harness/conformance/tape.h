@@ -12,21 +12,6 @@ struct tape {
 	VEC(struct sample) samples; /* those of the records that are samples, decoded */
 };
 
-/* Opens @attr for this thread, with a forward ring that holds 128 KiB. */
-PP_MUST_USE struct pp_error *counter_open_mapped(struct counter *counter, const struct trial *trial,
-						 struct perf_event_attr attr);
-
-/* Opens @attr, enabled, for the task @tid, with the same ring. */
-PP_MUST_USE struct pp_error *counter_open_on_child(struct counter *counter,
-						   const struct trial *trial,
-						   struct perf_event_attr attr, int32_t tid);
-
-/* For probes: expects an event that samples the fields in @sample_type to open. */
-PP_MUST_USE struct pp_error *expect_sample_type(const struct trial *trial, uint64_t sample_type);
-
-/* The ring's head, and all that the kernel wrote before it. */
-uint64_t counter_head(const struct counter *counter);
-
 /* Takes what a forward ring holds. */
 PP_MUST_USE struct pp_error *tape_drain(struct tape *tape, struct counter *counter);
 

@@ -1,3 +1,4 @@
+/* The registers of a system call on arm64. */
 #include <elf.h>
 #include <linux/audit.h>
 #include <sys/ptrace.h>

@@ -1,3 +1,4 @@
+/* The registers of a system call on x86-64. */
 #include <linux/audit.h>
 #include <sys/ptrace.h>
 

@@ -21,8 +21,7 @@ struct ioctl_request {
 struct verdict {
 	int errnum;
 	const char *cause; /* of the refusal, for the log */
-	bool is_from_pmu; /* so it comes second to the real kernel's checks of privilege and target
-			   */
+	bool is_from_pmu; /* so the real kernel's checks of privilege and target come first */
 	bool takes_counter; /* of a simulated PMU: a quiet event stands in */
 };
 

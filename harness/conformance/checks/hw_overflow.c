@@ -1,6 +1,7 @@
 /* Sampling by the overflow of a hardware counter. */
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "conformance/hardware.h"
 
 /* The last overflow may race with the stop, and one that skids into the kernel may be dropped. */
@@ -130,7 +131,7 @@ CHECK(hw_overflow, cycle_skid, "hw-pmu loops", "the interrupt is few cycles late
 	return expect_skid(trial, PERF_COUNT_HW_CPU_CYCLES, rounds * SPIN_INSTRUCTIONS);
 }
 
-enum { SECOND = 1000000000, FREQUENCY_SAMPLES = 400 };
+enum { FREQUENCY_SAMPLES = 400 };
 
 /* The kernel starts from a period of 1, so only the later half of these samples is judged. */
 static struct pp_error *sample_by_frequency(struct sampler *sampler, const struct trial *trial)
@@ -142,15 +143,11 @@ static struct pp_error *sample_by_frequency(struct sampler *sampler, const struc
 	attr.sample_type =
 		PERF_SAMPLE_IP | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ;
 	PP_TRY(sampler_start(sampler, trial, attr));
-	PP_TRY(sampler_spin_for(sampler, trial, SECOND / attr.sample_freq * FREQUENCY_SAMPLES));
+	PP_TRY(sampler_spin_for(sampler, trial,
+				NS_PER_SECOND / attr.sample_freq * FREQUENCY_SAMPLES));
 	PP_TRY(sampler_stop(sampler));
 	return expect_between("samples", sampler->tape.samples.count, FREQUENCY_SAMPLES / 4,
 			      4L * FREQUENCY_SAMPLES);
-}
-
-static int compare_intervals(const void *a, const void *b)
-{
-	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 CHECK(hw_overflow, frequency, "hw-pmu loops", "at 1,000 Hz, samples settle a millisecond apart")
@@ -163,17 +160,16 @@ CHECK(hw_overflow, frequency, "hw-pmu loops", "at 1,000 Hz, samples settle a mil
 	for (size_t i = sampler.tape.samples.count / 2; i < sampler.tape.samples.count; i++)
 		intervals[count++] = (int64_t)(sampler.tape.samples.items[i].read.time_running -
 					       sampler.tape.samples.items[i - 1].read.time_running);
-	qsort(intervals, count, sizeof(*intervals), compare_intervals);
 
 	const struct sample *last = &sampler.tape.samples.items[sampler.tape.samples.count - 1];
 	const struct sample *first = last - count;
-	double goal = (double)SECOND / (double)sampler.counter.attr.sample_freq;
+	double goal = (double)NS_PER_SECOND / (double)sampler.counter.attr.sample_freq;
 	double share = (double)(last->read.time_running - first->read.time_running) /
 		       (double)(last->where.time - first->where.time);
 
 	notify(trial->notifier, NOTICE_DETAIL, "share of the CPU: %.2f", share);
 	/* The kernel steers by the wall clock, so it makes up for time that others had the CPU. */
-	return expect_between("median interval in ns", intervals[count / 2],
+	return expect_between("median interval in ns", median_of(intervals, count),
 			      (int64_t)(0.9 * goal * MIN_OF(share, 1.0)), (int64_t)(1.1 * goal));
 }
 

@@ -101,16 +101,23 @@ CHECK(hw_group, too_large, "hw-pmu loops", "a group beyond the counters is refus
 	return expect_equal("time running of a group of 40", leader.values.time_running, 0);
 }
 
+static struct pp_error *run_twice_too_many(struct crowd *crowd, const struct trial *trial,
+					   int64_t *instructions)
+{
+	int counters;
+
+	PP_TRY(count_counters(trial, &counters));
+	PP_TRY(crowd_open(crowd, trial, instructions_attr(trial), 2 * counters));
+	return crowd_take_turns(crowd, trial, instructions);
+}
+
 CHECK(hw_multiplex, takes_turns, "hw-pmu loops", "of twice too many events, each runs for a part")
 {
 	PP_AUTO(crowd) struct crowd crowd = {};
 	struct readout each;
 	int64_t instructions;
-	int counters;
 
-	PP_TRY(count_counters(trial, &counters));
-	PP_TRY(crowd_open(&crowd, trial, instructions_attr(trial), 2 * counters));
-	PP_TRY(crowd_take_turns(&crowd, trial, &instructions));
+	PP_TRY(run_twice_too_many(&crowd, trial, &instructions));
 	for (int i = 0; i < crowd.count; i++) {
 		PP_TRY(counter_read(&crowd.items[i], &each));
 		PP_TRY(expect_between("time running", each.values.time_running, 1,
@@ -125,11 +132,8 @@ CHECK(hw_multiplex, scales, "hw-pmu loops", "counts scaled by their times estima
 	double counted = 0, shares = 0;
 	struct readout each;
 	int64_t instructions;
-	int counters;
 
-	PP_TRY(count_counters(trial, &counters));
-	PP_TRY(crowd_open(&crowd, trial, instructions_attr(trial), 2 * counters));
-	PP_TRY(crowd_take_turns(&crowd, trial, &instructions));
+	PP_TRY(run_twice_too_many(&crowd, trial, &instructions));
 	for (int i = 0; i < crowd.count; i++) {
 		PP_TRY(counter_read(&crowd.items[i], &each));
 		PP_TRY(expect_between("time running", each.values.time_running, 1,

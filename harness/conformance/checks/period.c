@@ -103,11 +103,6 @@ CHECK(period, changes_while_running, "breakpoints period-ioctl",
 
 enum { TIMER_PERIOD_NS = 1000000, TIMER_SAMPLES = 200, TIMER_SAMPLE_SIZE = 16 };
 
-static int compare_gaps(const void *left, const void *right)
-{
-	return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 /* Spins in user mode until the ring has its samples, or has had ten times as long as they take. */
 static struct pp_error *spin_for_samples(const struct counter *clock)
 {
@@ -145,8 +140,7 @@ static struct pp_error *expect_millisecond_ticks(const struct trial *trial,
 	for (size_t i = 0; i < TIMER_SAMPLES; i++)
 		gaps[i] = counter_values_at(&tape.samples.items[i + 1].read, 0).value -
 			  counter_values_at(&tape.samples.items[i].read, 0).value;
-	qsort(gaps, TIMER_SAMPLES, sizeof(*gaps), compare_gaps);
-	return expect_between("median gap in ns", gaps[TIMER_SAMPLES / 2],
+	return expect_between("median gap in ns", median_of(gaps, TIMER_SAMPLES),
 			      TIMER_PERIOD_NS * 98 / 100, TIMER_PERIOD_NS * 102 / 100);
 }
 

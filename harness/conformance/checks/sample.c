@@ -1,6 +1,7 @@
 /* The fields of a sample that say who, when and where, each against an independent source. */
 #include <pthread.h>
 
+#include "base/clock.h"
 #include "conformance/sources.h"
 #include "conformance/tape.h"
 #include "conformance/tasks.h"
@@ -85,26 +86,18 @@ CHECK(sample, time_advances, "breakpoints", "on one CPU the default clock never 
 			      1, INT64_MAX);
 }
 
-static int64_t now(clockid_t clock)
-{
-	struct timespec time;
-
-	clock_gettime(clock, &time);
-	return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
 static struct pp_error *expect_times_on(const struct trial *trial, clockid_t clock)
 {
 	PP_AUTO(counter) struct counter watch = {};
 	PP_AUTO(tape) struct tape tape = {};
-	int64_t readings[1000 + 1];
+	uint64_t readings[1000 + 1];
 
 	PP_TRY(counter_open_mapped(&watch, trial, with_clock(sampling_watch_attr(1), clock)));
 	PP_TRY(counter_ioctl(&watch, PERF_EVENT_IOC_ENABLE, 0));
-	readings[0] = now(clock);
+	readings[0] = clock_read(clock);
 	for (size_t i = 1; i < ARRAY_SIZE(readings); i++) {
 		hit(1);
-		readings[i] = now(clock);
+		readings[i] = clock_read(clock);
 	}
 	PP_TRY(tape_drain(&tape, &watch));
 	PP_TRY(expect_records(&tape, PERF_RECORD_SAMPLE, ARRAY_SIZE(readings) - 1));

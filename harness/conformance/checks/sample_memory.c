@@ -94,8 +94,7 @@ CHECK(sample, page_sizes, "breakpoints page-sizes", "a store to a base page has 
 CHECK(sample, fault_address, "sampling", "a page fault's sample has the address that was touched")
 {
 	PP_AUTO(tape) struct tape tape = {};
-	/* Of either kind: Linux 5.10 retries a first store to a shared page, and calls that major.
-	 */
+	/* Of either kind: Linux 5.10 calls a first store to a shared page major. */
 	struct perf_event_attr attr = software_attr(PERF_COUNT_SW_PAGE_FAULTS);
 	uint64_t address = 0;
 	int matches = 0;

@@ -1,6 +1,7 @@
 /* The events that the kernel counts by itself. */
 #include <sys/utsname.h>
 
+#include "base/clock.h"
 #include "conformance/sources.h"
 #include "conformance/tasks.h"
 
@@ -136,22 +137,14 @@ CHECK(software, migrations, "kernel-sampling two-cpus", "20 forced moves are 20 
 	return expect_count(&migrations, 20);
 }
 
-static uint64_t ns_on(clockid_t clock)
-{
-	struct timespec now = {};
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
 enum { STINT_NS = 20000000, CLOCK_TRIES = 10 };
 
 static void spin_then_sleep(uint64_t ns)
 {
-	for (uint64_t end = ns_on(CLOCK_THREAD_CPUTIME_ID) + ns;
-	     ns_on(CLOCK_THREAD_CPUTIME_ID) < end;)
+	for (uint64_t end = clock_read(CLOCK_THREAD_CPUTIME_ID) + ns;
+	     clock_read(CLOCK_THREAD_CPUTIME_ID) < end;)
 		continue;
-	usleep(ns / 1000);
+	usleep(ns / NS_PER_MICROSECOND);
 }
 
 /*
@@ -166,11 +159,11 @@ static struct pp_error *expect_cpu_time(const struct trial *trial, uint64_t conf
 
 		PP_TRY(counter_open(&clock, trial, software_attr(config)));
 
-		uint64_t before = ns_on(CLOCK_THREAD_CPUTIME_ID);
+		uint64_t before = clock_read(CLOCK_THREAD_CPUTIME_ID);
 
 		PP_TRY(counter_run(&clock, spin_then_sleep, STINT_NS));
 
-		uint64_t used = ns_on(CLOCK_THREAD_CPUTIME_ID) - before;
+		uint64_t used = clock_read(CLOCK_THREAD_CPUTIME_ID) - before;
 
 		PP_TRY(counter_read(&clock, &readout));
 

@@ -6,7 +6,7 @@
 
 struct erratum {
 	const char *name;
-	/* Globs, separated by spaces. The last two are as identity.h has them; NULL is any. */
+	/* Globs, separated by spaces. CPUs and hypervisors are as in identity.h; NULL is any. */
 	const char *checks, *cpus, *hypervisors;
 	const char *symptom; /* one glob: a failure that reads otherwise is not excused */
 	const char *evidence;

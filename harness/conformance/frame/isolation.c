@@ -8,9 +8,10 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "base/clock.h"
 #include "host/cpus.h"
 
-enum { MILLISECONDS = 1000, MILLION = 1000000, SECONDS_TO_DIE = 5 };
+enum { SECONDS_TO_DIE = 5 };
 
 static void keep_note(void *context, enum notice_level level PP_UNUSED, const char *text)
 {
@@ -55,14 +56,6 @@ static _Noreturn void be_child(struct pp_error *(*body)(const struct trial *tria
 	_exit(EXIT_SUCCESS);
 }
 
-static int64_t milliseconds_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64_t)now.tv_sec * MILLISECONDS + now.tv_nsec / MILLION;
-}
-
 /* SIGCHLD, and those that end a run unless they are ignored, as under nohup. */
 static sigset_t signals_to_await(void)
 {
@@ -81,10 +74,10 @@ static sigset_t signals_to_await(void)
 /* Leaves the child unreaped, so that its id still names its group. False if it has not ended. */
 static bool await_end(pid_t child, const sigset_t *awaited, unsigned seconds, siginfo_t *end)
 {
-	int64_t deadline = milliseconds_now() + (int64_t)seconds * MILLISECONDS;
+	uint64_t deadline = clock_read(CLOCK_MONOTONIC) + (uint64_t)seconds * NS_PER_SECOND;
 
 	for (;;) {
-		int64_t left = deadline - milliseconds_now();
+		int64_t left = (int64_t)(deadline - clock_read(CLOCK_MONOTONIC));
 
 		end->si_pid = 0;
 		if (!waitid(P_PID, child, end, WEXITED | WNOHANG | WNOWAIT) && end->si_pid)
@@ -92,7 +85,7 @@ static bool await_end(pid_t child, const sigset_t *awaited, unsigned seconds, si
 		if (left <= 0)
 			return false;
 
-		struct timespec wait = { left / MILLISECONDS, left % MILLISECONDS * MILLION };
+		struct timespec wait = { left / NS_PER_SECOND, left % NS_PER_SECOND };
 		int number = sigtimedwait(awaited, NULL, &wait);
 
 		if (number > 0 && number != SIGCHLD) {
