@@ -273,6 +273,7 @@ case_mistakes_are_named() {
 	expect_refusal 125 'cannot trace the command' -- pprof-kernelsim -- true
 	expect_refusal 126 'cannot run /' -- /
 	expect_refusal 127 'cannot run no-such-program' -- no-such-program
+	expect_refusal 127 'cannot run .x1b\[2J' -- $'\e[2J'
 }
 
 case_perf_is_refused_what_old_kernels_lack() {

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "kernelsim/tracer.h"
 
 /* As env(1) has them: every other status is the command's. */
@@ -118,9 +119,13 @@ static struct pp_error *prepare(const struct settings *settings, struct simulati
 
 static _Noreturn void die(struct pp_error *error, int status)
 {
-	fprintf(stderr, "pprof-kernelsim: %s\n", error->message);
-	if (error->remedy)
-		fprintf(stderr, "  %s\n", error->remedy);
+	struct out out = out_to_fd(STDERR_FILENO, "stderr");
+
+	out_string(&out, "pprof-kernelsim: ");
+	out_text(&out, error->message);
+	out_printf(&out, error->remedy ? "\n  %s\n" : "\n", error->remedy);
+	pp_error_free(out_flush(&out));
+	out_fini(&out);
 	exit(status);
 }
 
