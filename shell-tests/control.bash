@@ -74,7 +74,7 @@ has_said() {
 
 # One that spins is never seen asleep.
 is_asleep() {
-	grep -q '^State:.S' "/proc/$profiler/status"
+	is_in_state S "$profiler"
 }
 
 switch_back_and_forth() {

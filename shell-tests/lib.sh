@@ -35,6 +35,7 @@
 #     wait_until COMMAND...       retry until it succeeds; fail after $WAIT_SECONDS (20)
 #     start COMMAND...            run in the background, with its id in $pid and SIGINT not
 #                                 ignored; it is killed, with its children, when the case ends
+#     is_in_state LETTER PID      for wait_until: S is asleep, T stopped and Z a zombie
 #     finish PID                  wait for what `start` started, and keep its exit status in $status
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -154,6 +155,10 @@ start() {
 
 has_ended() {
 	! kill -0 "$1" 2>/dev/null
+}
+
+is_in_state() {
+	grep -q "^State:.$1" "/proc/$2/status"
 }
 
 finish() {

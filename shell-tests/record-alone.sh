@@ -1,33 +1,14 @@
 #!/bin/bash
 # Every rotated file and every dump names its own samples, in pprof and in perf.
 . "$(dirname "$0")/lib.sh"
-. "$ROOT/shell-tests/recording.bash"
+. "$(dirname "$0")/recording.bash"
 
 WATCH=(-e mem:0x20000000/4:w:u -c 1 --switch-output=signal)
 
-has_lines() {
-	(($(wc -l <held) >= $1))
-}
-
-has_files() {
-	(($(compgen -G 'perf.data.[0-9]*' | wc -l) >= $1))
-}
-
-# Gives the workload each argument as a line, and waits for the answers.
-ask() {
-	local before
-	before=$(wc -l <held)
-	printf '%s\n' "$@" >&9
-	wait_until has_lines $((before + $#))
-}
-
 # Records `family` as the recorder's own command.
 launch() {
-	mkfifo gate
-	exec 9<>gate
-	start pprof record "${WATCH[@]}" "$@" -- family <gate >held 2>stderr
-	recorder=$pid
-	wait_until grep -q '^ready$' held
+	start_held pprof record "${WATCH[@]}" "$@" -- family 2>stderr
+	recorder=$target
 }
 
 # Starts `family`, and leaves the id of its child in $resident.

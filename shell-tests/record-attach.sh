@@ -76,7 +76,7 @@ case_a_timer_does_not_outlast_the_target() {
 case_ctrl_c_without_a_command_is_success() {
 	need sampling
 	start_held faults 100
-	wait_until grep -q '^State:.S' "/proc/$target/status"
+	wait_until is_in_state S "$target"
 	start_recorder pprof record -p "$target"
 	kill -INT "$recorder"
 	finish "$recorder"
@@ -164,7 +164,7 @@ case_samples_and_losses_add_up() {
 		start_held setarch -R faults 5000
 		start_recorder pprof record -e page-faults:u -c 1 -m "$ring" -p "$target"
 		kill -STOP "$recorder"
-		wait_until grep -q '^State:.T' "/proc/$recorder/status"
+		wait_until is_in_state T "$recorder"
 		release
 		finish "$target"
 		kill -CONT "$recorder"

@@ -202,7 +202,7 @@ case_it_sleeps_while_there_is_nothing_to_do() {
 	local before after start
 	start_recorder pprof record sleep 1000
 	wait_until grep -q '^pprof: sampling' stderr
-	wait_until grep -q '^State:.S' "/proc/$recorder/status"
+	wait_until is_in_state S "$recorder"
 	start=${EPOCHREALTIME/./}
 	before=$(wake_ups "$recorder")
 	sleep 0.5 # the quiet that is being observed

@@ -73,10 +73,6 @@ case_preemption_is_not_waiting() {
 	expect_equal "$(blocked_in ' compete ')" 0 "nanoseconds in compete"
 }
 
-has_files() {
-	(($(find . -name 'perf.data.2*' | wc -l) >= $1))
-}
-
 case_a_wait_that_never_ends_is_shared_between_the_files() {
 	need kernel-sampling abi-4.19
 	local file share total=0 launched began ended

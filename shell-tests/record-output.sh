@@ -68,17 +68,13 @@ case_a_slow_reader_does_not_stall_the_rings() {
 	exec 5<fifo 6>&-
 	for _ in {1..10}; do
 		order store 1000
-		wait_until is_asleep "$recorder"
+		wait_until is_in_state S "$recorder"
 	done
 	exec 7>&-
 	cat <&5 >saved
 	finish "$recorder"
 	expect_status 0
 	expect_stores saved 10000
-}
-
-is_asleep() {
-	grep -q '^State:.S' "/proc/$1/status"
 }
 
 case_a_closed_pipe_stops_the_recording() {

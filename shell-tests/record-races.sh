@@ -7,10 +7,6 @@ use_valgrind --tool=helgrind
 STORES=(-e mem:0x10000000/8:w:u)
 CALLS=(--switch-output-event mem:0x10000008/8:w:u)
 
-has_switched() {
-	(($(find . -maxdepth 1 -name "perf.data.[0-9]*" | wc -l) >= $1))
-}
-
 # Records `driven` through three switches, each of which the side band asks for.
 expect_no_race_in_switching() {
 	local round file files=()
@@ -18,7 +14,7 @@ expect_no_race_in_switching() {
 	start_recorder "${VALGRIND[@]}" pprof record "${STORES[@]}" "${CALLS[@]}" -p "$target" "$@"
 	for round in 1 2 3; do
 		printf 'store 300\nchild 300\ncall\nstore 300\n' >&9
-		wait_until has_switched "$round"
+		wait_until has_files "$round"
 	done
 	wait_until answered 12
 	kill -INT "$recorder"

@@ -86,17 +86,13 @@ case_a_killed_recorder_leaves_chains() {
 	expect_only_chains perf.data
 }
 
-has_switched() {
-	compgen -G 'perf.data.[0-9]*' >/dev/null
-}
-
 case_a_process_is_unwound_in_each_switched_file() {
 	need breakpoints
 	local file
 	start_driven "${WATCH[@]}" -g --switch-output=signal
 	order store $HITS
 	kill -USR2 "$recorder"
-	wait_until has_switched
+	wait_until has_files 1
 	order store $HITS
 	end_driven
 	expect_status 0

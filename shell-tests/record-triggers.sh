@@ -5,33 +5,14 @@
 
 WATCH=mem:0x10000000/8:w:u
 
-file_count() {
-	find . -name 'perf.data.2*' | wc -l
-}
-
-has_files() {
-	(($(file_count) >= $1))
-}
-
 hits() {
 	pprof script -F ip,sym -i "$@" | awk '$2 == "store" { count++ } END { print count + 0 }'
 }
 
-# Starts a recorder of `driven`, which `drive LINE` then commands.
+# Starts a recorder of `driven`, which `ask LINE` then commands.
 start_driven() {
 	start_held pprof record -o perf.data -e $WATCH "$@" driven 2>stderr
 	wait_until test -e perf.data
-}
-
-has_answered() {
-	(($(wc -l <held) > $1))
-}
-
-drive() {
-	local answers
-	answers=$(wc -l <held)
-	echo "$1" >&9
-	wait_until has_answered "$answers"
 }
 
 stop_driven() {
@@ -42,10 +23,10 @@ stop_driven() {
 case_a_time_and_a_signal_work_together() {
 	need breakpoints
 	start_driven --switch-output='1h, signal'
-	drive "store 100"
+	ask "store 100"
 	kill -USR2 "$target"
 	wait_until has_files 1
-	drive "store 7"
+	ask "store 7"
 	stop_driven
 	expect_equal "$(for file in perf.data.2*; do hits "$file"; done | xargs)" "100 7"
 	expect_stderr 'wrote 107 samples to 2 files, the last perf\.data\.[0-9]{16} '
@@ -55,7 +36,7 @@ case_a_time_and_a_signal_work_together() {
 case_timed_switches_follow_one_schedule() {
 	need breakpoints
 	start_driven --switch-output=50ms
-	drive "store 100"
+	ask "store 100"
 	wait_until has_files 3
 	grep -qs '^it_interval: (0, 50000000)' "/proc/$target"/fdinfo/* || fail "no periodic timer"
 	stop_driven
@@ -65,9 +46,9 @@ case_timed_switches_follow_one_schedule() {
 case_a_size_starts_a_new_file() {
 	need breakpoints
 	start_driven --switch-output=16K
-	drive "store 1000"
+	ask "store 1000"
 	wait_until has_files 1
-	drive "store 10"
+	ask "store 10"
 	stop_driven
 	expect_equal "$(hits perf.data.2*)" 1010
 	expect_equal "$(file_count)" 2 "files"
@@ -86,7 +67,7 @@ case_a_tracepoint_starts_a_new_file() {
 	need breakpoints tracefs
 	# Not sched_process_exit: some stable kernels remove a task's events before that.
 	start_driven --switch-output-event syscalls:sys_enter_exit_group
-	drive "child 5"
+	ask "child 5"
 	wait_until has_files 1
 	expect_equal "$(hits perf.data.2*)" 5
 	run pprof evlist -i perf.data.2*
@@ -96,9 +77,9 @@ case_a_tracepoint_starts_a_new_file() {
 case_a_signal_that_was_not_asked_for_is_ignored() {
 	need breakpoints
 	start_driven --tail-synthesize
-	drive "store 3"
+	ask "store 3"
 	kill -USR2 "$target"
-	drive "store 4"
+	ask "store 4"
 	stop_driven
 	expect_status 143
 	expect_equal "$(file_count)" 0 "stamped files"

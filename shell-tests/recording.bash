@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the record-*.sh scenarios share.
+# What the scenarios that record or attach share.
 
 # Samples every page fault, with room for all of them.
 # shellcheck disable=SC2034
@@ -30,6 +30,18 @@ release() {
 	echo >&9
 }
 
+has_answered() {
+	(($(wc -l <held) >= $1))
+}
+
+# Gives the target each argument as a line, and waits for the answers.
+ask() {
+	local before
+	before=$(wc -l <held)
+	printf '%s\n' "$@" >&9
+	wait_until has_answered $((before + $#))
+}
+
 # Starts a recorder, and leaves its id in $recorder. Its file appears once its events are enabled.
 start_recorder() {
 	start "$@" 2>stderr
@@ -49,6 +61,15 @@ run_to_end() {
 expect_files() {
 	expect_equal "$(find . -mindepth 1 ! -name stdout ! -name stderr -printf '%P\n' | sort | xargs)" \
 		"$*" "files"
+}
+
+# Of the files that a switch or a dump has stamped with its time.
+file_count() {
+	find . -maxdepth 1 -name 'perf.data.[0-9]*' | wc -l
+}
+
+has_files() {
+	(($(file_count) >= $1))
 }
 
 need_paranoid() {

@@ -124,7 +124,7 @@ case_only_the_named_thread_is_counted() {
 case_cpus_are_counted_together_or_apart() {
 	need system-wide breakpoints
 	local cpu
-	cpu=$(awk '/^Cpus_allowed_list/ { sub(/.*[-,\t]/, ""); print }' /proc/self/status)
+	cpu=$(last_cpu)
 	run pprof stat -x, -a -e $WATCH:u stores 1000
 	expect_between "$(counts)" 1000 1e9 "stores, with those of other tests"
 	run pprof stat -x, -A -C "$cpu" -e $WATCH:u,target_cpu taskset -c "$cpu" stores 1000

@@ -2,6 +2,7 @@
 # Names for generated code, from /tmp/perf-PID.map.
 . "$(dirname "$0")/lib.sh"
 . "$(dirname "$0")/recording.bash"
+. "$(dirname "$0")/binaries.bash"
 
 FAULTS=(-q -e page-faults:u -c 1)
 BOTH='20000000 400 first\n20000400 400 second\n'
@@ -24,11 +25,6 @@ record_with_map() {
 	printf "$1" >lines
 	launcher "cp lines \$map"
 	pprof record "${FAULTS[@]}" "${@:2}" ./launch
-}
-
-report() {
-	run pprof report --stdio -n --sort dso,symbol "$@"
-	expect_status 0
 }
 
 expect_both() {

@@ -222,7 +222,7 @@ check_main_thread_gone() {
 	build_waiter
 	start_held "$as" ./waiter outlive
 	rm waiter
-	wait_until grep -q '^State:.Z' "/proc/$target/status"
+	wait_until is_in_state Z "$target"
 	attach_and_finish
 	expect_row 20 'waiter \(deleted\)' in_program
 }
@@ -344,14 +344,11 @@ case_a_held_program_outlasts_a_switch_of_files() {
 		kill -USR2 "$target"
 		wait_until has_files "$switches"
 	done
+	expect_equal "$(file_count)" 3 files
 	release
 	finish "$target"
 	report -i "$(find . -name 'perf.data.*' | sort | tail -n 1)"
 	expect_row 20 'waiter \(deleted\)' in_program
-}
-
-has_files() {
-	(($(find . -name 'perf.data.*' | wc -l) == $1))
 }
 
 case_a_binary_that_is_no_longer_in_use_is_let_go() {

@@ -1,6 +1,7 @@
 #!/bin/bash
 # `pprof top --stdio`, on exact events.
 . "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/recording.bash"
 
 FAULTS=(-e page-faults:u -c 1)
 
@@ -22,15 +23,6 @@ await_refreshes() {
 	wait_until has_refreshed $(($(refreshes) + $1))
 }
 
-# Starts a workload that waits for a line on descriptor 3.
-start_held() {
-	mkfifo lines
-	exec 3<>lines
-	start bash -c 'exec "$@" <lines >answers 3>&-' - "$@"
-	workload=$pid
-	wait_until grep -qs ready answers
-}
-
 start_top() {
 	start pprof top "${FAULTS[@]}" -n "$@" >stdout 2>stderr
 	await_refreshes 1
@@ -45,10 +37,6 @@ case_a_command_is_counted_exactly_and_gives_its_status() {
 	expect_equal "$(history_of touch)" 600
 }
 
-is_zombie() {
-	grep -q '^State:.Z' "/proc/$1/status"
-}
-
 # A terminal signals both. Here the command has always died of it before top can look.
 case_ctrl_c_is_status_0_even_if_the_command_dies_first() {
 	need sampling
@@ -59,7 +47,7 @@ case_ctrl_c_is_status_0_even_if_the_command_dies_first() {
 		command=$(pgrep -P "$pid")
 		kill -STOP "$pid"
 		kill -INT "$pid" "$command"
-		wait_until is_zombie "$command"
+		wait_until is_in_state Z "$command"
 		kill -CONT "$pid"
 		finish "$pid"
 		expect_status 0
@@ -76,9 +64,9 @@ case_rows_decay_by_an_eighth_and_vanish() {
 	need sampling
 	local history count previous
 	start_held faults 200
-	start pprof top "${FAULTS[@]}" -n -d 10ms -p "$workload,$$" >stdout
+	start pprof top "${FAULTS[@]}" -n -d 10ms -p "$target,$$" >stdout
 	await_refreshes 1
-	echo >&3
+	release
 	wait_until grep -q 'touch$' stdout
 	await_refreshes 60
 	kill -INT "$pid"
@@ -98,8 +86,8 @@ case_rows_decay_by_an_eighth_and_vanish() {
 case_zeroing_shows_each_sample_once() {
 	need sampling
 	start_held faults 500 threads
-	start_top -z -d 10ms -p "$workload"
-	echo >&3
+	start_top -z -d 10ms -p "$target"
+	release
 	finish "$pid"
 	expect_status 0
 	expect_equal $(($(history_of touch | tr ' ' +))) 1500
@@ -110,8 +98,8 @@ case_the_whole_system_is_the_default() {
 	cp "$(command -v faults)" "ours-$$"
 	start_held "./ours-$$" 400
 	start_top -z -d 50ms --dsos "ours-$$"
-	echo >&3
-	finish "$workload"
+	release
+	finish "$target"
 	kill -TERM "$pid"
 	finish "$pid"
 	expect_equal $(($(history_of touch | tr ' ' +))) 400
@@ -148,7 +136,7 @@ case_either_side_can_be_hidden() {
 
 case_rows_can_be_limited_and_sorted() {
 	need sampling
-	run pprof top "${FAULTS[@]}" -q -E 1 -s comm,cpu,sym -d 60 taskset -c "$(awk '{ print $39 }' /proc/self/stat)" faults 900
+	run pprof top "${FAULTS[@]}" -q -E 1 -s comm,cpu,sym -d 60 taskset -c "$(last_cpu)" faults 900
 	expect_equal "$(grep -c % stdout)" 1
 	expect_stdout 'faults +[0-9]+ +\[\.\] touch$'
 }
@@ -156,10 +144,10 @@ case_rows_can_be_limited_and_sorted() {
 case_losses_are_in_the_header() {
 	need sampling
 	start_held faults 5000
-	start_top -m 1 -d 10ms -p "$workload,$$"
+	start_top -m 1 -d 10ms -p "$target,$$"
 	kill -STOP "$pid"
-	echo >&3
-	finish "$workload"
+	release
+	finish "$target"
 	kill -CONT "$pid"
 	wait_until grep -Eq '^# Live: .* [45][0-9]{3} lost' stdout
 }
@@ -169,27 +157,20 @@ start_blocked_top() {
 	start_held family
 	mkfifo output
 	start bash -c 'exec "$@" >output' - \
-		pprof top "${FAULTS[@]}" -n -z -d 1ms -p "$(pgrep -P "$workload")" "$@"
+		pprof top "${FAULTS[@]}" -n -z -d 1ms -p "$(pgrep -P "$target")" "$@"
 	exec 4<output
 	read -r _ <&4
 	dd if=/dev/zero of=output bs=1 oflag=nonblock 2>/dev/null || true
 	wait_until grep -q pipe_write "/proc/$pid/wchan"
 }
 
-ask_family() {
-	local answers
-	answers=$(wc -l <answers)
-	echo "$1" >&3
-	wait_until awk -v before="$answers" 'END { exit NR == before }' answers
-}
-
 case_collecting_goes_on_while_the_output_is_blocked() {
 	need sampling
 	start_blocked_top -m 64
 	for _ in {1..20}; do # together, more than the rings of two CPUs hold
-		ask_family 'self 1000'
+		ask 'self 1000'
 	done
-	echo >&3
+	release
 	tr -d '\0' <&4 >stdout
 	expect_no_stdout '[1-9][0-9]* (lost|dropped)'
 	expect_between "$(awk '/libm/ { sum += $2 } END { print sum }' stdout)" 20000 20020
@@ -199,10 +180,10 @@ case_a_full_backlog_is_dropped_in_the_open_and_names_survive() {
 	need sampling
 	start_blocked_top -s comm,dso,sym -g -m 2M --no-children
 	for _ in {1..300}; do
-		ask_family 'self 300'
+		ask 'self 300'
 	done
-	ask_family 'fork 10'
-	echo >&3
+	ask 'fork 10'
+	release
 	tr -d '\0' <&4 >stdout
 	expect_stdout '[1-9][0-9]{4,} dropped'
 	expect_stdout '% +1[0-9] +forked +libm.*remquo'
@@ -248,11 +229,11 @@ case_overwriting_falls_back_to_forward_rings() {
 case_generated_code_is_named_once_it_is_listed() {
 	need sampling
 	start_held jit hold
-	trap 'rm -f "/tmp/perf-$workload.map"' EXIT
-	echo '20000000 400 first' >"/tmp/perf-$workload.map"
-	start_top -d 200ms -p "$workload,$$"
-	echo '20000400 400 second' >>"/tmp/perf-$workload.map"
-	echo >&3
+	trap 'rm -f "/tmp/perf-$target.map"' EXIT
+	echo '20000000 400 first' >"/tmp/perf-$target.map"
+	start_top -d 200ms -p "$target,$$"
+	echo '20000400 400 second' >>"/tmp/perf-$target.map"
+	release
 	wait_until grep -q 'second$' stdout
 	expect_stdout ' first$'
 }
@@ -263,8 +244,8 @@ case_a_program_is_named_through_its_own_root() {
 	mkdir private
 	start_held unshare --mount sh -c \
 		"mount -t tmpfs none private; cp $(command -v faults) private; exec private/faults 70"
-	start_top -d 60ms -z -p "$workload"
-	echo >&3
+	start_top -d 60ms -z -p "$target"
+	release
 	finish "$pid"
 	expect_equal $(($(history_of touch | tr ' ' +))) 70
 }
