@@ -148,7 +148,7 @@ void elf_sample_write(const char *path, struct elf_sample sample)
 	struct writer writer = { .sample = sample };
 	PP_AUTO(fd) int fd = -1;
 
-	symbols_rig_write_text(path, "");
+	scratch_write_text(path, "");
 	fd = open(path, O_RDWR | O_CLOEXEC);
 	elf_version(EV_CURRENT);
 	writer.elf = elf_begin(fd, ELF_C_WRITE, NULL);

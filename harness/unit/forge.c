@@ -246,9 +246,3 @@ void reading_fini(struct reading *reading)
 	recording_free(reading->recording);
 	pp_error_free(reading->error);
 }
-
-void assert_contains(const char *text, const char *part)
-{
-	if (!strstr(text, part))
-		fail_msg("'%s' is not in '%s'", part, text);
-}

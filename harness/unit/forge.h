@@ -71,5 +71,3 @@ void reading_finish(struct reading *reading);
 
 void reading_fini(struct reading *reading);
 PP_DEFINE_AUTO_FINI(reading)
-
-void assert_contains(const char *text, const char *part);

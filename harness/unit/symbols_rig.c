@@ -1,12 +1,7 @@
 #include "symbols_rig.h"
 
-#include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-
-#include "base/file.h"
 
 static void remember(void *context, enum notice_level level, const char *text)
 {
@@ -32,49 +27,18 @@ int symbols_rig_set_up(void **state)
 	return mkdtemp(rig->directory) ? chdir(rig->directory) : -1;
 }
 
-static int remove_entry(const char *path, const struct stat *status PP_UNUSED, int type PP_UNUSED,
-			struct FTW *walk PP_UNUSED)
-{
-	return remove(path);
-}
-
 int symbols_rig_tear_down(void **state)
 {
 	PP_AUTO(heap) struct symbols_rig *rig = *state;
 
 	objects_free(rig->objects);
-	return chdir("/") || nftw(rig->directory, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	return chdir("/") || scratch_remove(rig->directory);
 }
 
 void symbols_rig_check(struct pp_error *error)
 {
 	if (error)
 		fail_msg("%s", error->message);
-}
-
-void symbols_rig_prepare(const char *path)
-{
-	char parent[PATH_MAX];
-
-	for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
-		snprintf(parent, sizeof(parent), "%.*s", (int)(slash - path), path);
-		mkdir(parent, 0700);
-	}
-}
-
-void symbols_rig_write(const char *path, const void *bytes, size_t size)
-{
-	PP_AUTO(fd) int fd = -1;
-
-	symbols_rig_prepare(path);
-	unlink(path); /* truncating makes ext4 wait for the disk */
-	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-	assert_int_equal(fd_write_all(fd, bytes, size), 0);
-}
-
-void symbols_rig_write_text(const char *path, const char *text)
-{
-	symbols_rig_write(path, text, strlen(text));
 }
 
 void symbols_rig_open(struct symbols_rig *rig, struct symbol_options options)

@@ -9,6 +9,7 @@
 
 #include <cmocka.h>
 
+#include "scratch.h"
 #include "symbols/objects.h"
 
 /* The test runs inside the directory, so paths under it can be relative. */
@@ -27,11 +28,6 @@ int symbols_rig_tear_down(void **state);
 
 /* Fails the test with the message of @error, if there is one. */
 void symbols_rig_check(struct pp_error *error);
-
-/* Makes the directories that lead to @path. */
-void symbols_rig_prepare(const char *path);
-void symbols_rig_write(const char *path, const void *bytes, size_t size);
-void symbols_rig_write_text(const char *path, const char *text);
 
 /* Starts over with a new table and no notices. */
 void symbols_rig_open(struct symbols_rig *rig, struct symbol_options options);

@@ -11,17 +11,10 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
+#include "assert_text.h"
 #include "base/file.h"
 #include "base/notice.h"
 #include "base/out.h"
-
-static void assert_written(struct out *out, const char *expected)
-{
-	PP_AUTO(heap) char *text = NULL;
-
-	assert_null(out_take_string(out, &text));
-	assert_string_equal(text, expected);
-}
 
 static void an_error_gathers_context_and_keeps_its_first_remedy(void **state PP_UNUSED)
 {

@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "assert_text.h"
 #include "base/parse.h"
 #include "base/text.h"
 
@@ -16,14 +17,6 @@ static void assert_usage(struct pp_error *error, const char *message)
 	if (!strstr(error->message, message))
 		fail_msg("'%s' does not say '%s'", error->message, message);
 	pp_error_free(error);
-}
-
-static void assert_written(struct out *out, const char *expected)
-{
-	PP_AUTO(heap) char *text = NULL;
-
-	assert_null(out_take_string(out, &text));
-	assert_string_equal(text, expected);
 }
 
 static void numbers_are_decimal_or_hexadecimal_never_octal(void **state PP_UNUSED)

@@ -3,7 +3,6 @@
  * check` takes a part of them, and under valgrind a smaller one.
  */
 #include <fcntl.h>
-#include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -16,6 +15,7 @@
 #include "cli/commands.h"
 #include "perfdata/features.h"
 #include "profile/replay.h"
+#include "scratch.h"
 
 enum { FLIPS = 2000, HEADER_SIZE = sizeof(struct perf_event_header), PATH_SIZE = 128 };
 
@@ -86,16 +86,10 @@ static int make_copy(void **state)
 	return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status PP_UNUSED, int kind PP_UNUSED,
-			struct FTW *place PP_UNUSED)
-{
-	return remove(path);
-}
-
 static int remove_copy(void **state)
 {
 	struct copy *copy = *state;
-	int result = nftw(copy->path, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+	int result = scratch_remove(copy->path);
 
 	close(copy->fd);
 	free(copy->bytes);

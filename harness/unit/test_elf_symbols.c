@@ -119,7 +119,7 @@ static void what_is_no_binary_is_passed_over(void **state)
 	assert_only_a_detail(*state);
 	assert_return_code(symlink("/dev/zero", "lib.so"), 0);
 	assert_only_a_detail(*state);
-	symbols_rig_write_text("lib.so", "#!/bin/sh\n");
+	scratch_write_text("lib.so", "#!/bin/sh\n");
 	assert_only_a_detail(*state);
 }
 
@@ -153,12 +153,12 @@ static void damage_anywhere_is_survived(void **state)
 	symbols_rig_check(file_read("lib.so", &image, &size));
 	for (size_t at = 0; at < size; at++) {
 		image[at] = (char)~image[at];
-		symbols_rig_write("lib.so", image, size);
+		scratch_write("lib.so", image, size);
 		name_in_library(*state, 0, ELF_SAMPLE_INTERNAL);
 		image[at] = (char)~image[at];
 	}
 	for (size_t cut = 0; cut < size; cut += 7) {
-		symbols_rig_write("lib.so", image, cut);
+		scratch_write("lib.so", image, cut);
 		name_in_library(*state, 0, ELF_SAMPLE_INTERNAL);
 	}
 }

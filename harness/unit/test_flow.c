@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "abi/sideband.h"
+#include "assert_text.h"
 #include "recorder/flow.h"
 
 enum { RING_SIZE = 256 << 10 };
@@ -48,14 +49,6 @@ static void describe(const struct out *records, struct out *text)
 		if (record_is_kernel_type(record.type))
 			out_printf(text, "%s%u ", kind, cursor_u32(&body));
 	}
-}
-
-static void assert_text(struct out *out, const char *expected)
-{
-	PP_AUTO(heap) char *text = NULL;
-
-	assert_null(out_take_string(out, &text));
-	assert_string_equal(text, expected);
 }
 
 struct plain_ring {
@@ -158,7 +151,7 @@ static void a_switch_lends_the_old_file_late_task_records_but_no_samples(void **
 	add_sample(&sink.late, 2, 30);
 	assert_null(flow_snapshot(&flow, true));
 	assert_null(flow_stop(&flow));
-	assert_text(&sink.text, "comm3 sample1 comm1 | comm3 comm1 sample2 ");
+	assert_written(&sink.text, "comm3 sample1 comm1 | comm3 comm1 sample2 ");
 	flow.rings.forward.rings.count = 0; /* it was never mapped */
 	flow_fini(&flow);
 }
@@ -186,7 +179,7 @@ static void a_sample_is_resolved_after_older_records_of_the_next_round(void **st
 	add_comm(&records, 1, 10);
 	assert_null(resolver_write(resolver, PARCEL_ROUND, 0, &records));
 	resolver_free(resolver);
-	assert_text(&sink.text, "comm1 sample1 ");
+	assert_written(&sink.text, "comm1 sample1 ");
 	sink_free(&sink);
 	event_table_fini(&events);
 }
@@ -208,7 +201,7 @@ static void assert_interleaved(struct out records[2], const char *expected)
 	interleaving_flush(&interleaving, &merged);
 	interleaving_fini(&interleaving);
 	describe(&merged, &text);
-	assert_text(&text, expected);
+	assert_written(&text, expected);
 }
 
 static void an_untimed_record_is_dated_only_by_its_own_process(void **state PP_UNUSED)

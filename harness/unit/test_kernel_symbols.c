@@ -36,16 +36,16 @@ static void write_notes(const char *path, uint8_t id)
 	} notes = { { 6, 1, NT_GNU_BUILD_ID }, "Linux", "", { 4, 20, NT_GNU_BUILD_ID }, "GNU", {} };
 
 	memset(notes.id, id, sizeof(notes.id));
-	symbols_rig_write(path, &notes, sizeof(notes));
+	scratch_write(path, &notes, sizeof(notes));
 }
 
 static struct symbols_rig *boot(void **state)
 {
-	symbols_rig_write_text("proc/kallsyms", kallsyms);
-	symbols_rig_write_text("proc/sys/kernel/osrelease", "6.1.0\n");
-	symbols_rig_write_text("proc/modules",
-			       "snd_pcm_oss 4096 0 - Live 0xffffffffc0100000\n"
-			       "snd_pcm 4096 1 snd_pcm_oss, Live 0xffffffffc0000000 (E)\n");
+	scratch_write_text("proc/kallsyms", kallsyms);
+	scratch_write_text("proc/sys/kernel/osrelease", "6.1.0\n");
+	scratch_write_text("proc/modules",
+			   "snd_pcm_oss 4096 0 - Live 0xffffffffc0100000\n"
+			   "snd_pcm 4096 1 snd_pcm_oss, Live 0xffffffffc0000000 (E)\n");
 	write_notes("sys/kernel/notes", KERNEL_ID);
 	write_notes(MODULE_NOTES, MODULE_ID);
 	return *state;
@@ -185,8 +185,8 @@ static void hidden_addresses_give_the_remedy(void **state)
 {
 	struct symbols_rig *rig = boot(state);
 
-	symbols_rig_write_text("proc/kallsyms",
-			       "0000000000000000 T _text\n0000000000000000 T schedule\n");
+	scratch_write_text("proc/kallsyms",
+			   "0000000000000000 T _text\n0000000000000000 T schedule\n");
 	assert_nameless(rig, open_kernel(rig, (struct symbol_options){}, KERNEL_ID), TEXT,
 			"kptr_restrict");
 }
@@ -207,11 +207,11 @@ static void a_copy_may_have_been_saved_on_windows(void **state)
 	struct symbols_rig *rig = boot(state);
 	const struct object *kernel;
 
-	symbols_rig_write_text("copy", "\xef\xbb\xbf"
-				       "FFFFFFFF83200000 T _text\r\n\r\n"
-				       "$ cat /proc/kallsyms\r\n"
-				       "ffffffffc0000000 t pcm_read    [snd_pcm]\r\n"
-				       "ffffffff83200300 T schedule");
+	scratch_write_text("copy", "\xef\xbb\xbf"
+				   "FFFFFFFF83200000 T _text\r\n\r\n"
+				   "$ cat /proc/kallsyms\r\n"
+				   "ffffffffc0000000 t pcm_read    [snd_pcm]\r\n"
+				   "ffffffff83200300 T schedule");
 	kernel = open_kernel(rig, (struct symbol_options){ .kallsyms = "copy" }, OTHER_ID);
 	assert_string_equal(symbols_rig_name(rig, kernel, TEXT), "_text");
 	assert_string_equal(symbols_rig_name(rig, kernel, TEXT + 0x300), "schedule");
@@ -225,7 +225,7 @@ static void the_lines_of_a_copy_may_end_in_cr_alone(void **state)
 	struct symbols_rig *rig = boot(state);
 	const struct object *kernel;
 
-	symbols_rig_write_text("copy", "ffffffff83200000 T _text\rffffffff83200300 T schedule\r");
+	scratch_write_text("copy", "ffffffff83200000 T _text\rffffffff83200300 T schedule\r");
 	kernel = open_kernel(rig, (struct symbol_options){ .kallsyms = "copy" }, OTHER_ID);
 	assert_string_equal(symbols_rig_name(rig, kernel, TEXT + 0x300), "schedule");
 }
@@ -252,10 +252,10 @@ static void useless_paths_are_errors(void **state)
 	assert_refused(objects_new(&(struct symbol_options){ .symfs = "proc/modules" }, &objects),
 		       "Not a directory");
 
-	symbols_rig_write_text("copy", "00000000 T _text\n");
+	scratch_write_text("copy", "00000000 T _text\n");
 	kernel = open_kernel(rig, copy, 0);
 	assert_refused(objects_find_symbol(rig->objects, kernel, TEXT, &symbol), "is zero");
-	symbols_rig_write_text("copy", "a shopping list\n");
+	scratch_write_text("copy", "a shopping list\n");
 	kernel = open_kernel(rig, copy, 0);
 	assert_refused(objects_find_symbol(rig->objects, kernel, TEXT, &symbol), "not a list");
 }

@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "assert_text.h"
 #include "forge.h"
 #include "views/record_text.h"
 

@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "assert_text.h"
 #include "base/file.h"
 #include "perfdata/writer.h"
 #include "unit/forge.h"

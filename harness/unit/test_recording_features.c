@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "abi/sideband.h"
+#include "assert_text.h"
 #include "events/naming.h"
 #include "perfdata/tracing_data.h"
 #include "unit/forge.h"

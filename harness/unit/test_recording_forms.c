@@ -9,6 +9,7 @@
 
 #include <cmocka.h>
 
+#include "assert_text.h"
 #include "base/file.h"
 #include "unit/forge.h"
 

@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "abi/attr.h"
+#include "assert_text.h"
 #include "base/file.h"
 #include "forge.h"
 #include "recorder/repair.h"

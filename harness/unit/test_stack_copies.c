@@ -8,6 +8,7 @@
 
 #include "abi/callchain.h"
 #include "abi/stack_copy.h"
+#include "assert_text.h"
 #include "capture/ring.h"
 #include "forge.h"
 #include "recorder/copies.h"

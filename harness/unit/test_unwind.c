@@ -42,7 +42,7 @@ static void load(struct scene *scene)
 
 	unwinder_fini(&scene->unwinder);
 	space_fini(&scene->space);
-	symbols_rig_write("program", scene->file.bytes, scene->file.size);
+	scratch_write("program", scene->file.bytes, scene->file.size);
 	symbols_rig_open(scene->rig, (struct symbol_options){ .symfs = scene->rig->directory });
 	scene->unwinder =
 		(struct unwinder){ .rules = { scene->rig->objects, .arch = scene->arch } };
