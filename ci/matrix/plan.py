@@ -8,9 +8,9 @@ from fnmatch import filter as matching
 from results import ktap
 from results.console import printable
 from results.model import Result, Run, Suite, Verdict
-from runner.jobs import Job, judge, matches
-from runner.results import read_cmocka, read_tap
+from runner.jobs import Job, judge, select
 from runner.suites import NOTHING_CHECKED
+from runner.transcripts import read_cmocka, read_identity, read_tap
 
 from .arches import Arch
 from .host import ROOT, Untestable, listed
@@ -50,7 +50,7 @@ class Plan:
 
     def judge(self, session: Session) -> Run:
         identity = session.jobs.get("identity", (None, ""))[1]
-        run = Run(ktap.identity_of(ktap.documents(f"KTAP version 1\n{identity}")))
+        run = Run(read_identity(identity))
         health = Verdict.FAILED if session.problems else Verdict.PASSED
         run.suites.append(Suite("guest", [Result("stays_up", health, "\n".join(session.problems))]))
         for job in self.jobs:
@@ -68,13 +68,6 @@ class Plan:
         return run
 
 
-def select(every: list[Job], globs: list[str]) -> list[Job]:
-    for glob in globs:
-        if not any(matches(job, glob) for job in every):
-            raise Untestable(f"{glob} matches none of: {' '.join(job.name for job in every)}")
-    return [job for job in every if any(matches(job, glob) for glob in globs or ["*"])]
-
-
 def make(arch: Arch, only: list[str], checks: list[str], also_required: list[str]) -> Plan:
     required = [*arch.required, *also_required]
     check = [CHECK, f"--timeout={CHECK_SECONDS}", f"--require={','.join(required)}", *checks]
@@ -83,4 +76,7 @@ def make(arch: Arch, only: list[str], checks: list[str], also_required: list[str
         every.append(Job(f"unit/{source.stem}", [f"build/unit/{source.stem}"], read_cmocka))
     for file, *globs in map(str.split, listed("scenarios.txt")):
         every.append(Job(f"shell/{file}", scenario(file, *globs), read_tap))
-    return Plan(select([*every, THROTTLE], only or ([CHECK] if checks else [])), set(required))
+    try:
+        return Plan(select([*every, THROTTLE], only or ([CHECK] if checks else [])), set(required))
+    except LookupError as error:
+        raise Untestable(error) from error

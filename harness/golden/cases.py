@@ -7,10 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import pytest
-from programs import PPROF, ROOT, run
+from programs import FIXTURES, PPROF, run
 from report_text import comparable, record_counts
-
-FIXTURES = ROOT / "fixtures"
 
 
 @dataclass
@@ -259,5 +257,3 @@ CASES = [
     Case("buildid-list", "kernel", "buildid-list", any_order),
     Case("buildid-list-v1", "v1_family", "buildid-list", any_order),
 ]
-
-each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

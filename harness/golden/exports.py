@@ -6,18 +6,10 @@ import subprocess
 from collections import Counter, namedtuple
 from decimal import Decimal
 
-from programs import ENVIRONMENT, PPROF, ROOT, SECONDS
+from programs import ENVIRONMENT, PPROF, SECONDS
 
 # `functions` go from the outermost inwards, and have no marks.
 Stack = namedtuple("Stack", "event tid functions")
-FIXTURES = ROOT / "fixtures"
-
-
-def fixture(name):
-    """The options that read it."""
-    kallsyms = FIXTURES / "recordings" / f"{name}.kallsyms"
-    words = ["-f", "-i", FIXTURES / "recordings" / f"{name}.data", "--symfs", FIXTURES / "symfs"]
-    return [str(word) for word in words + (["--kallsyms", kallsyms] if kallsyms.exists() else [])]
 
 
 def attempt(form, *options, **how):

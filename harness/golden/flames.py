@@ -2,7 +2,6 @@
 
 import pytest
 from binaries import leaves, recording, shell
-from cases import FIXTURES
 from programs import PPROF, need, run
 
 HOSTILE_CALLER = 'calls;</script>"all"'
@@ -34,14 +33,6 @@ int main(int argc, char **argv)
     steady(200), grows(atoi(argv[1])), shrinks(atoi(argv[2])), goes(atoi(argv[3]));
 }
 """
-
-
-def fixture(name):
-    """The options that read it the same on any machine."""
-    path = FIXTURES / "recordings" / name
-    kallsyms = path.with_suffix(".kallsyms")
-    options = ["-f", "-i", f"{path}.data", "--symfs", str(FIXTURES / "symfs")]
-    return options + (["--kallsyms", str(kallsyms)] if kallsyms.exists() else [])
 
 
 def record_a_change(directory):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "fixtures"
 BUILD = ROOT / os.environ.get("BUILD", "build")
 PPROF = [*os.environ.get("WRAPPER", "").split(), str(BUILD / "pprof")]
 PERF = ["perf"]
@@ -26,6 +27,14 @@ def run(command, directory=ROOT, stdin=b""):
         line = " ".join(map(str, command))
         pytest.fail(f"status {done.returncode} from {line}\n{errors}", pytrace=False)
     return done.stdout.decode(), done.stderr.decode()
+
+
+def fixture(name):
+    """The options that read it the same on any machine."""
+    path = FIXTURES / "recordings" / name
+    kallsyms = path.with_suffix(".kallsyms")
+    options = ["-f", "-i", f"{path}.data", "--symfs", str(FIXTURES / "symfs")]
+    return options + (["--kallsyms", str(kallsyms)] if kallsyms.exists() else [])
 
 
 def seeded_part(items, count):

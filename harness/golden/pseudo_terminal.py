@@ -8,8 +8,7 @@ import subprocess
 import termios
 
 import pytest
-from cases import FIXTURES
-from programs import ENVIRONMENT, PPROF, SECONDS
+from programs import ENVIRONMENT, FIXTURES, PPROF, SECONDS
 
 
 def take_terminal() -> None:

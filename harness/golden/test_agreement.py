@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 import tmux
-from exports import export, fixture, read_firefox, read_folded, read_pprof, read_speedscope
-from programs import PPROF, run
+from exports import export, read_firefox, read_folded, read_pprof, read_speedscope
+from programs import PPROF, fixture, run
 from test_export import totals
 from test_filters import with_event_names
 

@@ -7,8 +7,8 @@ from collections import Counter
 
 import pytest
 from binaries import functions, leaves, recording, shell
-from cases import FIXTURES, instructions
-from programs import ENVIRONMENT, PPROF, need, run
+from cases import instructions
+from programs import ENVIRONMENT, FIXTURES, PPROF, need, run
 from test_inlined import SOURCE
 
 HOT_LINE = "faults.c:3  INLINE void touch(volatile char *page) { *page = 1; }"

@@ -3,8 +3,7 @@
 import re
 
 import pytest
-from cases import FIXTURES
-from programs import PPROF
+from programs import FIXTURES, PPROF
 from test_annotate import original  # noqa: F401 (a fixture)
 from tmux import Terminal
 

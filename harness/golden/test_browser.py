@@ -8,8 +8,7 @@ import struct
 import subprocess
 
 import pytest
-from cases import FIXTURES
-from programs import ENVIRONMENT, PPROF, run
+from programs import ENVIRONMENT, FIXTURES, PPROF, fixture, run
 from tmux import Terminal
 
 READY = r"^\? keys"
@@ -20,11 +19,7 @@ if os.environ.get("SANITIZED"):
 
 
 def report(recording, *options):
-    path = FIXTURES / "recordings" / recording
-    words = [*PPROF, "report", "-f", "--no-inline", "--symfs", str(FIXTURES / "symfs")]
-    if path.with_suffix(".kallsyms").exists():
-        words += ["--kallsyms", str(path.with_suffix(".kallsyms"))]
-    return [*words, "-i", f"{path}.data", *options]
+    return [*PPROF, "report", "--no-inline", *fixture(recording), *options]
 
 
 class Browser(Terminal):

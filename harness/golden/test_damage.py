@@ -9,9 +9,8 @@ import sys
 
 import pytest
 from binaries import SAMPLE, functions, leaves, recording
-from cases import FIXTURES
 from fuzz.pipes import FEATURE, IP_TID_TIME, PERIOD, SOFTWARE, Pipe
-from programs import ENVIRONMENT, PPROF, SECONDS, need
+from programs import ENVIRONMENT, FIXTURES, PPROF, SECONDS, need
 
 RECORDINGS = FIXTURES / "recordings"
 SYMFS = f"--symfs {FIXTURES / 'symfs'}"

@@ -5,8 +5,7 @@ import subprocess
 
 import pytest
 from binaries import functions, leaves, recording, shell
-from cases import FIXTURES
-from programs import ENVIRONMENT, PPROF, SECONDS, need, run
+from programs import ENVIRONMENT, FIXTURES, PPROF, SECONDS, need, run
 
 PROGRAM = r"""
 #include <stdlib.h>

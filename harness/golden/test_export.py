@@ -10,20 +10,18 @@ from collections import Counter
 from datetime import datetime, timezone
 
 import pytest
-from binaries import recording
-from binaries import shell
+from binaries import recording, shell
 from exports import (
     FIXTURES,
     attempt,
     export,
-    fixture,
     go_pprof,
     read_firefox,
     read_folded,
     read_pprof,
     read_speedscope,
 )
-from programs import PERF, PPROF, need, run
+from programs import PERF, PPROF, fixture, need, run
 from test_inlined import SOURCE
 
 FORMATS = ["folded", "pprof", "speedscope", "firefox"]

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 from binaries import functions, leaves, shell
 from binaries import recording as made_up_recording
-from cases import FIXTURES
-from programs import ENVIRONMENT, PPROF, run
+from programs import ENVIRONMENT, FIXTURES, PPROF, run
 from report_text import read_tables
 
 

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from xml.etree import ElementTree
 
 import pytest
-from cases import FIXTURES
-from flames import HOSTILE_CALLER, HOSTILE_FUNCTIONS, fixture, record_a_change
+from flames import HOSTILE_CALLER, HOSTILE_FUNCTIONS, record_a_change
 from flames import each_kind_of_change, forge_changes
-from programs import ENVIRONMENT, PPROF, run
+from programs import ENVIRONMENT, FIXTURES, PPROF, fixture, run
 from runner.suites import MEMCHECK
 
 SVG = "{http://www.w3.org/2000/svg}"

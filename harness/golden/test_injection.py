@@ -12,9 +12,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 import pytest
-from cases import CASES, FIXTURES
+from cases import CASES
 from fuzz.pipes import Pipe
-from programs import BUILD, ENVIRONMENT, PPROF, SECONDS, need, run, seeded_part
+from programs import BUILD, ENVIRONMENT, FIXTURES, PPROF, SECONDS, need, run, seeded_part
 
 INJECTED = BUILD / "injected" / "pprof"
 CALLS_OF_EACH_KIND = 3

@@ -12,7 +12,7 @@ from programs import BUILD, ROOT
 from results import ktap
 from runner.__main__ import capabilities
 from runner.jobs import Job, run
-from runner.results import read_cmocka, read_tap
+from runner.transcripts import read_cmocka, read_tap
 from runner.suites import requirements
 
 

@@ -10,8 +10,7 @@ import time
 import unicodedata
 
 import pytest
-from cases import FIXTURES
-from programs import PPROF, SECONDS, run
+from programs import FIXTURES, PPROF, SECONDS, run
 from pseudo_terminal import Terminal
 
 HOSTILE = ["-f", "-i", "recordings/hostile_names.data", "--no-inline"]

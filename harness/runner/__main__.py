@@ -12,8 +12,9 @@ from results import junit, ktap
 from results.console import printable
 from results.model import Result, Run, Suite, Verdict, count
 
-from .jobs import Job, matches, run, tally, words
+from .jobs import Job, run, select, tally, words
 from .suites import BUILD, all_jobs, ask_pprof_check, conformance_capabilities
+from .transcripts import read_identity
 
 JOBS_AT_ONCE = 2
 PROBED_BY_SCENARIOS = {"mount-namespaces"}
@@ -31,13 +32,6 @@ def capabilities(text: str) -> list[str]:
     return words(text)
 
 
-def select(jobs: list[Job], patterns: list[str]) -> list[Job]:
-    for pattern in patterns:
-        if not any(matches(job, pattern) for job in jobs):
-            sys.exit(f"ONLY={pattern} matches none of: {' '.join(job.name for job in jobs)}")
-    return [job for job in jobs if any(matches(job, pattern) for pattern in patterns or ["*"])]
-
-
 def run_and_show(job: Job, required: set[str]) -> tuple[list[Result], str]:
     start = time.monotonic()
     results = run(job, required)
@@ -53,9 +47,8 @@ def run_and_show(job: Job, required: set[str]) -> tuple[list[Result], str]:
 
 def store(finished: dict[str, list[Result]]) -> None:
     """pprof-check goes by its own name, so that this run compares with one of it alone."""
-    header = ktap.documents("KTAP version 1\n" + ask_pprof_check("--identity"))
     suites = [Suite(name.removeprefix("conformance/"), finished[name]) for name in sorted(finished)]
-    whole = Run(ktap.identity_of(header), suites)
+    whole = Run(read_identity(ask_pprof_check("--identity")), suites)
     KTAP_FILE.parent.mkdir(exist_ok=True)
     KTAP_FILE.write_text(ktap.write(whole), encoding="utf-8")
     JUNIT_FILE.write_text(junit.write([whole]), encoding="utf-8")
@@ -69,7 +62,10 @@ def main() -> int:
     options = parser.parse_args()
 
     required = set(options.require)
-    jobs = select(all_jobs(options.corpus, required), options.only)
+    try:
+        jobs = select(all_jobs(options.corpus, required), options.only)
+    except LookupError as error:
+        sys.exit(f"ONLY={error}")
     # An interrupted run must not leave the last one's results to be taken for its own.
     KTAP_FILE.unlink(missing_ok=True)
     JUNIT_FILE.unlink(missing_ok=True)

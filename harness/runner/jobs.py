@@ -14,7 +14,7 @@ from threading import Event
 from results.ktap import PROGRAM
 from results.model import Result, Verdict, count
 
-from .results import Transcript
+from .transcripts import Transcript
 
 CLEANUP_SECONDS = 5
 LINES_OF_CONTEXT = 60
@@ -40,6 +40,14 @@ def words(text: str) -> list[str]:
 def matches(job: Job, pattern: str) -> bool:
     """A pattern may name the job, its suite or its file."""
     return any(fnmatchcase(name, pattern) for name in [job.name, *job.name.split("/")])
+
+
+def select(jobs: list[Job], patterns: list[str]) -> list[Job]:
+    """All of them if there are no patterns. One that names none raises LookupError."""
+    for pattern in patterns:
+        if not any(matches(job, pattern) for job in jobs):
+            raise LookupError(f"{pattern} matches none of: {' '.join(job.name for job in jobs)}")
+    return [job for job in jobs if any(matches(job, pattern) for pattern in patterns or ["*"])]
 
 
 def tally(results: list[Result]) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from results.model import Result, Verdict
 
 from .jobs import Job
-from .results import Transcript, read_cmocka, read_tap
+from .transcripts import Transcript, read_cmocka, read_tap
 
 BUILD = Path(os.environ.get("BUILD", "build"))
 PPROF_CHECK = str(BUILD / "pprof-check")

@@ -15,6 +15,11 @@ class Transcript:
     results: list[Result]
 
 
+def read_identity(output: str) -> dict[str, str]:
+    """Of `pprof-check --identity`, which is the head of a report without its first line."""
+    return ktap.identity_of(ktap.documents(f"KTAP version 1\n{output}"))
+
+
 def read_tap(output: str) -> Transcript:
     documents = ktap.documents(output)
     results = [result for document in documents for result in document.results]

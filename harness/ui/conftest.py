@@ -1,3 +1,5 @@
+"""One browser for the whole run, and a page in it for each test."""
+
 import pytest
 from chromium import start_chromium
 from page import Page

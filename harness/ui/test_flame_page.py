@@ -2,9 +2,9 @@
 
 import pytest
 from binaries import recording, shell
-from flames import HOSTILE_CALLER, HOSTILE_FUNCTIONS, fixture, record_a_change
+from flames import HOSTILE_CALLER, HOSTILE_FUNCTIONS, record_a_change
 from flames import each_kind_of_change, forge_changes
-from programs import PPROF, run
+from programs import PPROF, fixture, run
 from pytest import approx
 from selenium.webdriver.common.keys import Keys
 from test_agreement import each_selection, select

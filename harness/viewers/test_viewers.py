@@ -5,8 +5,8 @@ import re
 
 import jsonschema
 import pytest
-from exports import export, fixture
-from programs import BUILD, run
+from exports import export
+from programs import BUILD, fixture, run
 
 PACKAGES = BUILD / "viewers/node_modules"
 
