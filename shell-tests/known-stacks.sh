@@ -5,6 +5,9 @@
 # Of CPU time in each scene: about 300 samples.
 MILLISECONDS=75
 
+# Go preempts by the wall clock, so on a busy machine its signal would add stacks that no scene lists.
+export GODEBUG=asyncpreemptoff=1
+
 # Records program $1 by the command after it, and leaves ./truths and ./samples for the judge.
 play() {
 	install -m 755 "$1" program

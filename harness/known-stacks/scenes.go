@@ -26,7 +26,11 @@ func middle() {
 
 // Go calls the vdso on another stack.
 //
+// On a busy machine the scheduler steps in at the first prologue after leaf(), and hides the caller.
+// With nosplit, that is this function and not perform().
+//
 //go:noinline
+//go:nosplit
 func clock() {
 	for i := 0; i < 10000; i++ {
 		time.Now()
