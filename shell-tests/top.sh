@@ -93,16 +93,17 @@ case_zeroing_shows_each_sample_once() {
 	expect_equal $(($(history_of touch | tr ' ' +))) 1500
 }
 
+# The rings take every fault of a machine that may be busy, so they need room.
 case_the_whole_system_is_the_default() {
 	need system-wide
 	cp "$(command -v faults)" "ours-$$"
 	start_held "./ours-$$" 400
-	start_top -z -d 50ms --dsos "ours-$$"
+	start_top -z -m 8M -d 50ms --dsos "ours-$$"
 	release
 	finish "$target"
 	kill -TERM "$pid"
 	finish "$pid"
-	expect_equal $(($(history_of touch | tr ' ' +))) 400
+	expect_equal $(($(history_of touch | tr ' ' +))) 400 "samples, with $(grep Live stdout | tail -n 1)"
 }
 
 case_it_stops_after_some_refreshes_and_ends_its_command() {
