@@ -157,6 +157,9 @@ def export(name, recording, options):
     return Case(f"export-{name}", recording, f"export --format {options}", essence=None)
 
 
+# perf does not read stored names.
+UNNAMED_FIELDS = "-G -F comm,tid,time,period,event,ip"
+
 CASES = [
     report("flat", "flat", ""),
     report("counts", "events", "-n --show-total-period"),
@@ -225,6 +228,9 @@ CASES = [
     script("directory", "directory"),
     Case("script-stdin", "pipe", "script", every_line, through_stdin=True),
     script("v1-family", "v1_family"),
+    script("v1-pipe", "v1_pipe", UNNAMED_FIELDS),
+    script("v1-zstd", "v1_zstd", UNNAMED_FIELDS),
+    script("v1-directory", "v1_directory", UNNAMED_FIELDS),
     script("arm64-cycles", "arm64_cycles"),
     script("fields", "family", "-F comm,pid,tid,cpu,time,ip,sym,dso"),
     script("fields-stack", "pipe", "-F ip,sym"),

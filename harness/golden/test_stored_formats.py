@@ -1,0 +1,74 @@
+"""What a release has stored keeps opening. The fixtures called v1_* are never made again."""
+
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+from programs import BUILD, FIXTURES, PPROF, run
+from report_text import record_counts
+
+RECORDINGS = FIXTURES / "recordings"
+# As perf counts them.
+SAMPLES = {
+    "v1_split": 199,
+    "v1_family": 94,
+    "v1_names": 166,
+    "v1_pipe": 62,
+    "v1_zstd": 63,
+    "v1_directory": 156,
+}
+# The tests, failures and skips of each, as JUnit counts them.
+RESULTS = {
+    "v1_check": (7, 2, 2),
+    "v1_suites": (4, 1, 2),
+    "v1_saved_by_pprof_check": (8, 0, 1),
+    "v1_saved_by_make_check": (8, 0, 4),
+}
+# fixtures/programs/faults.c touches 16 pages.
+TOUCHES = ";main;touch 16\n"
+
+
+def read(command, recording, symfs):
+    return run([*PPROF, *command.split(), "-f", "-i", recording, "--symfs", symfs])
+
+
+def stacks(name, symfs):
+    return read("export --format folded", RECORDINGS / f"{name}.data", symfs)[0]
+
+
+def test_every_kept_fixture_is_listed():
+    assert {path.stem for path in RECORDINGS.glob("v[0-9]*.data")} == set(SAMPLES)
+    assert {path.stem for path in FIXTURES.glob("results/v[0-9]*")} == set(RESULTS)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_recording_opens_whole(name, tmp_path):
+    output, warnings = read("report --header --stats", RECORDINGS / f"{name}.data", tmp_path)
+    assert (record_counts(output)["SAMPLE"], warnings) == (SAMPLES[name], "")
+
+
+@pytest.mark.parametrize("name", ["v1_zstd", "v1_directory"])
+def test_feature_160_names_samples_without_their_binaries(name, tmp_path):
+    assert TOUCHES in stacks(name, tmp_path)
+
+
+def test_feature_161_shows_that_a_part_has_lost_whole_records(tmp_path):
+    copy = shutil.copytree(RECORDINGS / "v1_directory.data", tmp_path / "copy")
+    part = (copy / "data.1").read_bytes()
+    size_of_first_record = int.from_bytes(part[6:8], "little")
+    (copy / "data.1").write_bytes(part[:size_of_first_record])
+    assert "data.1" in read("report --stats", copy, tmp_path)[1]
+
+
+def test_an_archive_names_its_recording(tmp_path):
+    assert TOUCHES not in stacks("v1_pipe", tmp_path)
+    run(["tar", "xzf", RECORDINGS / "v1_pipe.data.tar.gz"], tmp_path)
+    assert TOUCHES in stacks("v1_pipe", tmp_path)
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_results_open_whole(name):
+    junit, _ = run([BUILD / "pprof-results", "junit", FIXTURES / f"results/{name}.ktap"])
+    root = ElementTree.fromstring(junit)
+    assert tuple(int(root.get(key)) for key in ("tests", "failures", "skipped")) == RESULTS[name]
+    assert root.find(".//property[@name='kernel']").get("value")
