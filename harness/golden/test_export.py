@@ -12,7 +12,6 @@ from datetime import datetime, timezone
 import pytest
 from binaries import recording, shell
 from exports import (
-    FIXTURES,
     attempt,
     export,
     go_pprof,
@@ -21,7 +20,7 @@ from exports import (
     read_pprof,
     read_speedscope,
 )
-from programs import PERF, PPROF, fixture, need, run
+from programs import FIXTURES, PERF, PPROF, fixture, need, run
 from test_inlined import SOURCE
 
 FORMATS = ["folded", "pprof", "speedscope", "firefox"]
