@@ -2,7 +2,10 @@
 #include "symbols_rig.h"
 
 #include <elf.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "symbols/build_ids.h"
 #include "symbols/kallsyms.h"
@@ -170,6 +173,28 @@ static void reading_ahead_changes_nothing(void **state)
 	assert_nameless(rig, open_kernel(rig, ahead, KERNEL_ID), TEXT, "No such file");
 }
 
+/* The main thread may block a signal, to read it from a descriptor, after the reader has begun. */
+static void reading_ahead_takes_no_signals(void **state)
+{
+	struct symbols_rig *rig = boot(state);
+	sigset_t wanted, usual;
+
+	assert_return_code(unlink("proc/kallsyms"), 0);
+	assert_return_code(mkfifo("proc/kallsyms", 0600), 0);
+	open_kernel(rig, (struct symbol_options){ .read_ahead = true }, KERNEL_ID);
+
+	int fd = open("proc/kallsyms", O_WRONLY | O_CLOEXEC); /* waits for the reader */
+
+	sigemptyset(&wanted);
+	sigaddset(&wanted, SIGUSR1);
+	pthread_sigmask(SIG_BLOCK, &wanted, &usual);
+	kill(getpid(), SIGUSR1);
+	close(fd);
+	symbols_rig_open(rig, (struct symbol_options){}); /* waits for it to end */
+	assert_int_equal(sigtimedwait(&wanted, NULL, &(struct timespec){}), SIGUSR1);
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+}
+
 static void an_unplaced_kernel_is_named_with_a_warning(void **state)
 {
 	struct symbols_rig *rig = boot(state);
@@ -309,6 +334,7 @@ int main(void)
 		SYMBOLS_TEST(a_kernel_that_has_moved_is_followed),
 		SYMBOLS_TEST(a_narrowed_table_has_less_and_answers_the_same),
 		SYMBOLS_TEST(reading_ahead_changes_nothing),
+		SYMBOLS_TEST(reading_ahead_takes_no_signals),
 		SYMBOLS_TEST(an_unplaced_kernel_is_named_with_a_warning),
 		SYMBOLS_TEST(hidden_addresses_give_the_remedy),
 		SYMBOLS_TEST(symfs_keeps_the_running_kernel_out_in_silence),

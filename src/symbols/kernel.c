@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "base/thread.h"
 #include "symbols/running.h"
 
 #define COPY_REMEDY "give --kallsyms a copy of /proc/kallsyms that root made where it was recorded"
@@ -70,8 +71,7 @@ void kernel_read_ahead(struct kernel *kernel)
 
 	if (kernel->state == KERNEL_UNREAD && !kernel->has_reader && !options->kallsyms &&
 	    !options->symfs && kernel_is_running(kernel))
-		kernel->has_reader =
-			!pthread_create(&kernel->reader, NULL, read_proc_kallsyms, kernel);
+		kernel->has_reader = !thread_start(&kernel->reader, read_proc_kallsyms, kernel);
 }
 
 static struct pp_error *join_reader(struct kernel *kernel)
