@@ -1,7 +1,8 @@
 """Reports for people shorten long names, and keep functions apart. Other output has them whole."""
 
 import pytest
-from binaries import ask, functions, leaves, names_at, rows_at, shell
+from binaries import LOAD_ADDRESS, ask, functions, leaves, names_at, recording, rows_at, shell
+from programs import PPROF, run
 
 SOURCE = """
 #include <map>
@@ -76,3 +77,13 @@ def test_whole_names_for_programs_and_on_request(program):
         assert rows_at(program, offsets, options) == [(name, 1) for name in whole]
     folded, _ = ask("report --no-children -g folded,count", leaves(program, offsets))
     assert all(f"\n1 {name}\n" in folded for name in whole)
+
+
+def test_generated_code_keeps_its_whole_name(tmp_path):
+    name = "JS:*render file:///srv/app.js:1:1 (void Widgets::<init>(java::util::List, int))"
+    (tmp_path / "tmp").mkdir()
+    (tmp_path / "tmp/perf-1.map").write_text(f"{LOAD_ADDRESS:x} 10 {name}\n")
+    (tmp_path / "a").write_bytes(recording(leaves(b"//anon", [0])))
+    for view in "report -i a", "annotate -i a", "diff a a":
+        output, _ = run([*PPROF, *view.split(), "--symfs", "."], tmp_path)
+        assert name in output, view

@@ -113,7 +113,7 @@ static struct pp_error *assign(struct labeller *labeller, bool shortens)
 	vec_each(&frames->functions, function) {
 		const struct object *object = frames->all.items[function->frame].object;
 
-		if (!function->symbol || object->kind != OBJECT_FILE)
+		if (!labels_apply_to(frames, function))
 			continue;
 		PP_TRY(vec_push(&labeller->all, (struct named){ function, object, NULL }));
 		function->label = function->symbol->name;

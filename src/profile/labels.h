@@ -3,8 +3,14 @@
 
 #include "profile/frames.h"
 
+/* Only names from programs and libraries are C++ or Rust: a JIT's follow no known grammar. */
+static inline bool labels_apply_to(const struct frames *frames, const struct function *function)
+{
+	return function->symbol && frames->all.items[function->frame].object->kind == OBJECT_FILE;
+}
+
 /*
- * Names every frame, and rewrites the `label` of each function of a program or library: shortened
- * if @shortens, and marked where two in one object would otherwise look the same.
+ * Names every frame, and rewrites the `label` of each such function: shortened if @shortens, and
+ * marked where two in one object would otherwise look the same.
  */
 PP_MUST_USE struct pp_error *labels_assign(struct frames *frames, bool shortens);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "profile/inputs.h"
+#include "profile/labels.h"
 #include "symbols/short_name.h"
 
 enum { LONGEST_COMM = 15 };
@@ -171,6 +172,8 @@ static struct pp_error *number_function(struct matching *matching, size_t side_i
 		out_printf(key, "%#.16" PRIx64, frame->offset);
 	PP_TRY(out_flush(key));
 	PP_TRY(intern_add(&matching->function_keys, key->bytes, key->size, &number));
+	if (number == matching->may_shorten.count)
+		PP_TRY(vec_push(&matching->may_shorten, labels_apply_to(side->frames, function)));
 	return vec_push(&side->functions, number);
 }
 
@@ -189,7 +192,7 @@ static struct pp_error *shorten_labels(struct matching *matching, const char **l
 	PP_AUTO(out) struct out text = {};
 
 	for (uint32_t i = 0, number; i < count; i++) {
-		if (strlen(labels[i]) <= SHORT_NAME_WIDTH)
+		if (!matching->may_shorten.items[i] || strlen(labels[i]) <= SHORT_NAME_WIDTH)
 			continue;
 		short_name_write(&text, labels[i]);
 		PP_TRY(out_flush(&text));
@@ -285,5 +288,6 @@ void matching_fini(struct matching *matching)
 	}
 	vec_fini(&matching->sides);
 	intern_fini(&matching->function_keys);
+	vec_fini(&matching->may_shorten);
 	arena_fini(&matching->text);
 }

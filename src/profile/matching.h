@@ -19,6 +19,7 @@ struct matching {
 		VEC(uint32_t) functions; /* to numbers in `function_keys` */
 	}) sides;
 	struct intern function_keys;
+	VEC(bool) may_shorten; /* numbered as `function_keys` */
 	struct arena text;
 };
 
