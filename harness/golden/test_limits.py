@@ -1,6 +1,7 @@
 """Past each limit of docs/limits.md pprof refuses, within a cap on memory and CPU time."""
 
 import ctypes
+import gzip
 import os
 import random
 import resource
@@ -116,6 +117,30 @@ def test_mappings_in_any_order_are_within_the_cap(stride, tmp_path):
     (tmp_path / "perf.data").write_bytes(PIPE + mappings(pages) + sample)
     done = capped("report -q -s dso", tmp_path / "perf.data", 400)
     assert (done.returncode, done.stdout.split()) == (0, [b"100.00%", b"a"]), done.stderr
+
+
+def many_events(count):
+    """Each has one sample, at an address of its own."""
+    ids = range(1, count + 1)
+    attrs = (struct.pack("IIQQQ32xQ", 4, 64, n, 1, 0x10003, n) for n in ids)
+    samples = (record(SAMPLE, struct.pack("QQII", n, n, 1, 1)) for n in ids)
+    return b"".join([PIPE[:16], *(record(HEADER_ATTR, attr) for attr in attrs), *samples])
+
+
+def test_the_most_events_are_reported_within_the_cap(tmp_path):
+    (tmp_path / "perf.data").write_bytes(many_events(65536))
+    done = capped("report -q", tmp_path / "perf.data", 400)
+    assert (done.returncode, done.stdout.count(b"100.00%")) == (0, 65536), done.stderr
+    done = capped("export --format pprof", tmp_path / "perf.data", 400)
+    assert (done.returncode, done.stdout) == (3, b"")
+    assert b"over 2 GiB" in done.stderr and b"-e" in done.stderr
+
+
+def test_an_export_is_not_held_in_memory(tmp_path):
+    (tmp_path / "perf.data").write_bytes(many_events(6000))
+    done = capped("export --format pprof", tmp_path / "perf.data", 60)
+    assert done.returncode == 0, done.stderr
+    assert len(gzip.decompress(done.stdout)) > 60 * MIB
 
 
 def timed_pipe(count, payload_size):

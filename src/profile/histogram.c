@@ -1,18 +1,11 @@
 #include "profile/histogram.h"
 
-#define NO_TALLY UINT32_MAX
 #define NO_ROW UINT32_MAX
 
 /* The row that a frame last fell in, which saves a look-up while the context stays the same. */
 struct recent_row {
-	uint32_t context_plus_one;
+	uint32_t frame, context_plus_one;
 	uint32_t row;
-};
-
-struct context_role {
-	uint32_t column; /* the place of its event in `events`; `event_count` if it has none */
-	uint32_t setting; /* the same for contexts that differ only in their event */
-	bool is_in_scope;
 };
 
 /* A number that is the same for the frames that share a row. */
@@ -82,13 +75,27 @@ static bool scope_has_frame(const struct scope *scope, const struct frames *fram
 	       (frame->object && !strcmp(frame->object->short_name, scope->object_name));
 }
 
-static struct pp_error *look_up_row(struct histogram *histogram, const struct tally *tally,
-				    uint32_t frame)
+/* Sets `setting` to a number that is the same for the contexts that share rows. */
+static struct pp_error *find_setting(struct histogram *histogram, uint32_t number)
 {
-	uint32_t setting = histogram->roles[tally->context].setting;
+	if (histogram->context_plus_one == number + 1)
+		return NULL;
+
+	struct context context =
+		context_narrow(profile_context(histogram->profile, number), histogram->aspects);
+
+	context.event = 0;
+	PP_TRY(intern_add(&histogram->settings, &context, sizeof(context), &histogram->setting));
+	histogram->context_plus_one = number + 1;
+	return NULL;
+}
+
+static struct pp_error *look_up_row(struct histogram *histogram, const struct tally *tally,
+				    uint32_t frame, struct recent_row *recent)
+{
 	uint32_t place, source_place;
 
-	histogram->recent[frame] = (struct recent_row){ tally->context + 1, NO_ROW };
+	*recent = (struct recent_row){ frame, tally->context + 1, NO_ROW };
 	if (histogram->scope.name_part || histogram->scope.hides_unnamed)
 		PP_TRY(frames_name(histogram->profile->frames, frame));
 	if (!scope_has_frame(&histogram->scope, histogram->profile->frames, frame))
@@ -98,16 +105,17 @@ static struct pp_error *look_up_row(struct histogram *histogram, const struct ta
 			&source_place));
 	if (histogram->aspects & (ASPECT_FILE | ASPECT_LINE))
 		PP_TRY(refine_by_source(histogram, frame, &place));
+	PP_TRY(find_setting(histogram, tally->context));
 
 	uint64_t key = (uint64_t)source_place << 32 | place;
-	uint32_t index = map_get(&histogram->rows_by_key, key, setting);
+	uint32_t index = map_get(&histogram->rows_by_key, key, histogram->setting);
 
 	if (index == MAP_ABSENT) {
 		index = histogram->rows.count;
 		PP_TRY(add_row(histogram, tally, frame));
-		PP_TRY(map_put(&histogram->rows_by_key, key, setting, index));
+		PP_TRY(map_put(&histogram->rows_by_key, key, histogram->setting, index));
 	}
-	histogram->recent[frame].row = index;
+	recent->row = index;
 	return NULL;
 }
 
@@ -115,19 +123,13 @@ static struct pp_error *look_up_row(struct histogram *histogram, const struct ta
 static inline struct pp_error *row_of(struct histogram *histogram, const struct tally *tally,
 				      uint32_t frame, struct row **row)
 {
-	if (histogram->recent[frame].context_plus_one != tally->context + 1 ||
+	struct recent_row *recent = &histogram->recent[frame & histogram->recent_mask];
+
+	if (recent->frame != frame || recent->context_plus_one != tally->context + 1 ||
 	    histogram->aspects & ASPECT_BRANCHES)
-		PP_TRY(look_up_row(histogram, tally, frame));
-
-	uint32_t index = histogram->recent[frame].row;
-
-	*row = index == NO_ROW ? NULL : &histogram->rows.items[index];
+		PP_TRY(look_up_row(histogram, tally, frame, recent));
+	*row = recent->row == NO_ROW ? NULL : &histogram->rows.items[recent->row];
 	return NULL;
-}
-
-static const struct context_role *role_of(const struct histogram *histogram, uint32_t tally)
-{
-	return &histogram->roles[histogram->profile->tallies.items[tally].context];
 }
 
 /* The frame whose own cost a tally is. Either has the line of the sampled instruction. */
@@ -146,11 +148,10 @@ static void pass_through(struct row *row, uint32_t column, uint32_t index, struc
 	row->least_depth = MIN_OF(row->least_depth, depth);
 }
 
-static struct pp_error *add_tally(struct histogram *histogram, uint32_t index)
+static struct pp_error *add_tally(struct histogram *histogram, uint32_t index, uint32_t column)
 {
 	const struct tally *tally = &histogram->profile->tallies.items[index];
 	struct stack stack = profile_stack(histogram->profile, tally);
-	uint32_t column = role_of(histogram, index)->column;
 	struct row *row;
 
 	profile_prefetch_ahead(histogram->profile, index);
@@ -174,59 +175,67 @@ static struct pp_error *add_tally(struct histogram *histogram, uint32_t index)
 	return NULL;
 }
 
-static uint32_t column_of(const struct histogram *histogram, uint32_t event)
+uint32_t histogram_next_in_scope(const struct histogram *histogram, uint32_t tally)
 {
-	uint32_t column = 0;
-
-	while (column < histogram->event_count && histogram->events[column] != event)
-		column++;
-	return column;
-}
-
-static struct pp_error *assign_role(struct histogram *histogram, uint32_t number)
-{
-	struct context context = *profile_context(histogram->profile, number);
-	struct context_role *role = &histogram->roles[number];
+	const struct tally *tallies = histogram->profile->tallies.items;
 	const struct scope *scope = &histogram->scope;
 
-	role->column = column_of(histogram, context.event);
-	if (role->column == histogram->event_count)
-		return NULL;
-	role->is_in_scope = (!scope->has_tid || context.tid == scope->tid) &&
-			    (!scope->comm || !strcmp(context.comm, scope->comm));
-	context = context_narrow(&context, histogram->aspects);
-	context.event = 0;
-	return intern_add(&histogram->settings, &context, sizeof(context), &role->setting);
+	for (; tally != NO_TALLY; tally = tallies[tally].next_of_event) {
+		const struct context *context =
+			profile_context(histogram->profile, tallies[tally].context);
+
+		if ((!scope->has_tid || context->tid == scope->tid) &&
+		    (!scope->comm || !strcmp(context->comm, scope->comm)))
+			break;
+	}
+	return tally;
+}
+
+/* With what is out of scope or filtered out. Returns the number of its tallies. */
+static size_t add_total(struct histogram *histogram, uint32_t column)
+{
+	const struct profile *profile = histogram->profile;
+	uint32_t event = histogram->events[column];
+	size_t count = 0;
+
+	if (event < profile->hidden.count)
+		weight_add(&histogram->totals[column], profile->hidden.items[event]);
+	for (uint32_t i = profile_first_tally(profile, event); i != NO_TALLY;
+	     i = profile->tallies.items[i].next_of_event, count++)
+		weight_add(&histogram->totals[column], profile->tallies.items[i].weight);
+	return count;
+}
+
+/* A slot for each frame, unless the tallies are so few that clearing those would be most work. */
+static struct pp_error *make_recent_rows(struct histogram *histogram, size_t tally_count)
+{
+	enum { FRAMES_PER_TALLY = 64 };
+	size_t frame_count = histogram->profile->frames->all.count, size = 1;
+
+	while (size < MIN_OF(frame_count, tally_count * FRAMES_PER_TALLY))
+		size *= 2;
+	histogram->recent_mask = size - 1;
+	histogram->recent = calloc(MIN_OF(size, frame_count + 1), sizeof(*histogram->recent));
+	return histogram->recent ? NULL : pp_out_of_memory();
 }
 
 struct pp_error *histogram_build(struct histogram *histogram)
 {
 	const struct profile *profile = histogram->profile;
+	size_t tally_count = 0;
 
 	histogram->aspects =
 		(histogram->aspects ?: profile->aspects) | (profile->aspects & ASPECT_BRANCHES);
 	histogram->totals = calloc(histogram->event_count, sizeof(*histogram->totals));
 	histogram->shown = calloc(histogram->event_count, sizeof(*histogram->shown));
-	histogram->roles = calloc(profile->contexts.entries.count + 1, sizeof(*histogram->roles));
-	histogram->recent = calloc(profile->frames->all.count + 1, sizeof(*histogram->recent));
-	if (!histogram->totals || !histogram->shown || !histogram->roles || !histogram->recent)
+	if (!histogram->totals || !histogram->shown)
 		return pp_out_of_memory();
-	for (uint32_t i = 0; i < profile->contexts.entries.count; i++)
-		PP_TRY(assign_role(histogram, i));
-	for (uint32_t i = 0; i < profile->tallies.count; i++) {
-		const struct context_role *role = role_of(histogram, i);
-
-		if (role->column < histogram->event_count)
-			weight_add(&histogram->totals[role->column],
-				   profile->tallies.items[i].weight);
-		if (role->is_in_scope)
-			PP_TRY(add_tally(histogram, i));
-	}
-	for (uint32_t event = 0; event < profile->hidden.count; event++) {
-		uint32_t column = column_of(histogram, event);
-
-		if (column < histogram->event_count)
-			weight_add(&histogram->totals[column], profile->hidden.items[event]);
+	for (uint32_t column = 0; column < histogram->event_count; column++)
+		tally_count += add_total(histogram, column);
+	PP_TRY(make_recent_rows(histogram, tally_count));
+	for (uint32_t column = 0; column < histogram->event_count; column++) {
+		histogram_each_tally(histogram, column, tally)
+			PP_TRY(add_tally(histogram, tally, column));
 	}
 	if (histogram->is_relative)
 		memcpy(histogram->totals, histogram->shown,
@@ -276,18 +285,9 @@ struct pp_error *histogram_find_occurrences(struct histogram *histogram, enum st
 		row->last_tally = NO_TALLY;
 		row->occurrences.count = 0;
 	}
-	for (uint32_t i = 0; i < histogram->profile->tallies.count; i++) {
-		if (role_of(histogram, i)->is_in_scope && role_of(histogram, i)->column == 0)
-			PP_TRY(find_in_tally(histogram, i, order, least_period));
-	}
+	histogram_each_tally(histogram, 0, tally)
+		PP_TRY(find_in_tally(histogram, tally, order, least_period));
 	return NULL;
-}
-
-uint32_t histogram_column_of(const struct histogram *histogram, uint32_t tally)
-{
-	const struct context_role *role = role_of(histogram, tally);
-
-	return role->is_in_scope ? role->column : histogram->event_count;
 }
 
 struct pp_error *histogram_find_holder(struct histogram *histogram, const struct row *part,
@@ -313,6 +313,5 @@ void histogram_fini(struct histogram *histogram)
 	arena_fini(&histogram->costs);
 	free(histogram->totals);
 	free(histogram->shown);
-	free(histogram->roles);
 	free(histogram->recent);
 }

@@ -54,9 +54,10 @@ struct histogram {
 	VEC(struct row) rows; /* in order of first appearance */
 	struct map rows_by_key;
 	struct intern object_names, places_in_source, settings;
-	struct context_role *roles; /* by context */
+	uint32_t context_plus_one, setting; /* the last context met, and its `settings` number */
 	struct arena costs;
-	struct recent_row *recent; /* by frame */
+	struct recent_row *recent; /* by the bits of a frame that are in `recent_mask` */
+	uint32_t recent_mask;
 };
 
 PP_MUST_USE struct pp_error *histogram_build(struct histogram *histogram);
@@ -70,8 +71,17 @@ PP_MUST_USE struct pp_error *histogram_find_occurrences(struct histogram *histog
 							enum stack_order order,
 							uint64_t least_period);
 
-/* The place in `events` under which @tally counts; `event_count` if it is out of scope. */
-uint32_t histogram_column_of(const struct histogram *histogram, uint32_t tally);
+/* Goes through the tallies in scope that count under `events[column]`, by their indices. */
+#define histogram_each_tally(histogram, column, index)                                        \
+	for (uint32_t index = histogram_next_in_scope(                                        \
+		     histogram,                                                               \
+		     profile_first_tally((histogram)->profile, (histogram)->events[column])); \
+	     index != NO_TALLY;                                                               \
+	     index = histogram_next_in_scope(                                                 \
+		     histogram, (histogram)->profile->tallies.items[index].next_of_event))
+
+/* @tally, or the next of its event that is in scope; NO_TALLY if none is. */
+uint32_t histogram_next_in_scope(const struct histogram *histogram, uint32_t tally);
 
 /* The row that holds @part, which is from a histogram that differs only in having more aspects. */
 PP_MUST_USE struct pp_error *histogram_find_holder(struct histogram *histogram,

@@ -86,10 +86,24 @@ static inline uint64_t key_of(const struct tally *tally)
 static struct pp_error *start_tally(struct profile *profile, struct arrival *arrival)
 {
 	struct tally tally = arrival->tally;
+	uint32_t event = profile_context(profile, tally.context)->event;
 
 	arrival->index = profile->tallies.count;
 	tally.weight = (struct weight){};
-	return vec_push(&profile->tallies, tally);
+	tally.next_of_event = NO_TALLY;
+	while (profile->tallies_by_event.count <= event)
+		PP_TRY(vec_push(&profile->tallies_by_event,
+				(struct tally_list){ NO_TALLY, NO_TALLY }));
+	PP_TRY(vec_push(&profile->tallies, tally));
+
+	struct tally_list *list = &profile->tallies_by_event.items[event];
+
+	if (list->first == NO_TALLY)
+		list->first = arrival->index;
+	else
+		profile->tallies.items[list->last].next_of_event = arrival->index;
+	list->last = arrival->index;
+	return NULL;
 }
 
 static struct pp_error *find_tally_by_key(struct profile *profile, struct arrival *arrival)
@@ -414,6 +428,7 @@ void profile_fini(struct profile *profile)
 {
 	vec_fini(&profile->hidden);
 	vec_fini(&profile->tallies);
+	vec_fini(&profile->tallies_by_event);
 	vec_fini(&profile->first_tally_of_leaf);
 	map_fini(&profile->tallies_by_key);
 	vec_fini(&profile->arriving_callers);

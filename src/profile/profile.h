@@ -54,6 +54,8 @@ _Static_assert(sizeof(struct context) == 2 * sizeof(char *) + 32,
 /* @context with only its event and what @aspects keep. */
 struct context context_narrow(const struct context *context, unsigned aspects);
 
+#define NO_TALLY UINT32_MAX
+
 struct tally {
 	uint32_t context; /* in `contexts` */
 	uint32_t leaf; /* a frame */
@@ -61,8 +63,10 @@ struct tally {
 		uint32_t callers; /* in `callers`: leaves vary far more than what is beneath them */
 		uint32_t source; /* of a branch: a frame */
 	};
+	uint32_t next_of_event; /* a later tally, or NO_TALLY */
 	struct weight weight;
 };
+_Static_assert(sizeof(struct tally) == 32, "two tallies per cache line");
 
 /* The frames of a tally, innermost first. */
 struct stack {
@@ -90,6 +94,7 @@ struct profile {
 	const struct gauge *gauge; /* likewise */
 	VEC(struct weight) hidden; /* by event: what the filter hid */
 	VEC(struct tally) tallies;
+	VEC(struct tally_list { uint32_t first, last; }) tallies_by_event;
 	VEC(uint32_t) first_tally_of_leaf; /* without ASPECT_CALLERS; often its only one */
 	struct map tallies_by_key; /* all the others */
 	struct intern contexts, callers;
@@ -133,6 +138,14 @@ static inline double percent_of(uint64_t part, uint64_t whole)
 static inline const struct context *profile_context(const struct profile *profile, uint32_t number)
 {
 	return intern_get(&profile->contexts, number);
+}
+
+/* NO_TALLY if it has none. `next_of_event` leads through the rest. */
+static inline uint32_t profile_first_tally(const struct profile *profile, uint32_t event)
+{
+	return event < profile->tallies_by_event.count
+		       ? profile->tallies_by_event.items[event].first
+		       : NO_TALLY;
 }
 
 static inline struct stack profile_stack(const struct profile *profile, const struct tally *tally)

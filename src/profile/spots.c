@@ -97,11 +97,9 @@ struct pp_error *spots_build(struct spots *spots)
 	const struct histogram *histogram = spots->histogram;
 	size_t count = 0;
 
-	for (uint32_t i = 0; i < histogram->profile->tallies.count; i++) {
-		uint32_t column = histogram_column_of(histogram, i);
-
-		if (column < histogram->event_count)
-			PP_TRY(add_tally(spots, i, column));
+	for (uint32_t column = 0; column < histogram->event_count; column++) {
+		histogram_each_tally(histogram, column, tally)
+			PP_TRY(add_tally(spots, tally, column));
 	}
 	map_fini(&spots->by_place);
 	vec_sort(&spots->all, compare_places);
@@ -134,34 +132,53 @@ static struct pp_error *host_in_stack(struct frames *frames, const struct stack 
 	return NULL;
 }
 
+/* The host in which an inlined function has the most, of the tallies so far. */
+struct election {
+	uint32_t inlined, host;
+	uint64_t most;
+	VEC(uint64_t) periods; /* by host */
+};
+
+static void election_cleanup(struct election *election)
+{
+	vec_fini(&election->periods);
+}
+
+static struct pp_error *vote(struct election *election, const struct profile *profile,
+			     const struct tally *tally)
+{
+	struct stack stack = profile_stack(profile, tally);
+	uint32_t host;
+
+	PP_TRY(host_in_stack(profile->frames, &stack, election->inlined, &host));
+	if (host == NO_FUNCTION)
+		return NULL;
+	while (election->periods.count <= host)
+		PP_TRY(vec_push(&election->periods, 0));
+	election->periods.items[host] += tally->weight.period;
+	if (election->periods.items[host] >= election->most) {
+		election->most = election->periods.items[host];
+		election->host = host;
+	}
+	return NULL;
+}
+
 struct pp_error *spots_host_of(const struct histogram *histogram, uint32_t frame, uint32_t *host)
 {
 	const struct profile *profile = histogram->profile;
-	PP_AUTO(vec) VEC(uint64_t) periods = {}; /* by host */
-	uint64_t most = 0;
 
 	PP_TRY(frames_name(profile->frames, frame));
-
-	uint32_t function = *host = profile->frames->all.items[frame].function;
-
-	if (!profile->frames->functions.items[function].inlined)
+	*host = profile->frames->all.items[frame].function;
+	if (!profile->frames->functions.items[*host].inlined)
 		return NULL;
-	for (uint32_t i = 0; i < profile->tallies.count; i++) {
-		struct stack stack = profile_stack(profile, &profile->tallies.items[i]);
-		uint32_t found = NO_FUNCTION;
 
-		if (histogram_column_of(histogram, i) < histogram->event_count)
-			PP_TRY(host_in_stack(profile->frames, &stack, function, &found));
-		if (found == NO_FUNCTION)
-			continue;
-		while (periods.count <= found)
-			PP_TRY(vec_push(&periods, 0));
-		periods.items[found] += profile->tallies.items[i].weight.period;
-		if (periods.items[found] >= most) {
-			most = periods.items[found];
-			*host = found;
-		}
+	PP_AUTO(election) struct election election = { .inlined = *host, .host = *host };
+
+	for (uint32_t column = 0; column < histogram->event_count; column++) {
+		histogram_each_tally(histogram, column, tally)
+			PP_TRY(vote(&election, profile, &profile->tallies.items[tally]));
 	}
+	*host = election.host;
 	return NULL;
 }
 

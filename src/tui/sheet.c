@@ -26,11 +26,9 @@ void sheet_init(struct sheet *sheet, const struct report_options *options)
 
 static bool has_samples(const struct profile *profile, const struct event_set *set)
 {
-	for (uint32_t i = 0; i < profile->contexts.entries.count; i++) {
-		vec_each(&set->events, event) {
-			if (profile_context(profile, i)->event == *event)
-				return true;
-		}
+	vec_each(&set->events, event) {
+		if (profile_first_tally(profile, *event) != NO_TALLY)
+			return true;
 	}
 	return false;
 }

@@ -10,11 +10,15 @@ bool event_measures_time(const struct event *event)
 
 bool event_answers_to(const struct event_table *table, const struct event *event, const char *name)
 {
+	if (!strcmp(event->name, name))
+		return true;
+	if (!starts_with(event->name, name) || !strchr(":/", event->name[strlen(name)]))
+		return false;
 	vec_each(&table->events, other) {
 		if (!strcmp(other->name, name))
-			return !strcmp(event->name, name);
+			return false;
 	}
-	return starts_with(event->name, name) && strchr(":/", event->name[strlen(name)]);
+	return true;
 }
 
 struct pp_error *no_such_event(const struct event_table *table, const char *name)

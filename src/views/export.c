@@ -35,17 +35,19 @@ void export_choose_usual(struct export *export, const struct export_format *form
 			 const struct notifier *notifier)
 {
 	const struct event *recorded = export->stacks.profile->frames->events->events.items;
+	bool is_full = false;
 
 	vec_each(&export->events, event) {
 		bool is_dummy = attr_is_dummy(&recorded[event - export->events.items].attr);
 
-		if (!format->has_one_event || !export_main_event(export))
+		if (!is_full)
 			event->is_chosen = event->total.samples || !is_dummy;
 		else if (event->total.samples)
 			notify(notifier, NOTICE_WARNING,
 			       "the %s format holds one event, so %" PRIu64
 			       " samples of '%s' are left out: choose with -e",
 			       format->name, event->total.samples, event->name);
+		is_full |= format->has_one_event && event->total.samples;
 	}
 }
 

@@ -9,11 +9,14 @@
 #include "views/export_pprof.pb-c.h"
 
 enum label { LABEL_COMM, LABEL_PID, LABEL_TID, LABEL_COUNT };
-enum { MEASURES_PER_EVENT = 2 };
+enum { MEASURES_PER_EVENT = 2, GZIP_WINDOW_BITS = MAX_WBITS + 16, BATCH_BYTES = 256 << 10 };
 
 struct encoder {
 	struct export *export;
-	struct out packed, text;
+	struct out *out;
+	z_stream gzip;
+	struct out packed; /* on its way there */
+	struct out text;
 	struct intern strings;
 	struct map mappings, functions, locations; /* to their ids */
 	int64_t label_keys[LABEL_COUNT];
@@ -28,6 +31,7 @@ struct encoder {
 
 static void encoder_fini(struct encoder *encoder)
 {
+	deflateEnd(&encoder->gzip);
 	out_fini(&encoder->packed);
 	out_fini(&encoder->text);
 	intern_fini(&encoder->strings);
@@ -52,6 +56,34 @@ PP_DEFINE_AUTO_FINI(encoder)
 	pack(encoder, &(Wire__Profile)MESSAGE(profile, .n_##field = 1, \
 					      .field = &(__typeof__(item)){ item }))
 
+static struct pp_error *too_large(void)
+{
+	return pp_remedy(
+		pp_fail("the profile is over 2 GiB, which protobuf does not allow"),
+		"export fewer recordings at once, some events with -e, or a part with --time");
+}
+
+/* Empties `packed`. @flush is as for deflate(). */
+static struct pp_error *write_packed(struct encoder *encoder, int flush)
+{
+	z_stream *gzip = &encoder->gzip;
+
+	if (gzip->total_in + encoder->packed.size > INT32_MAX)
+		return too_large();
+	gzip->next_in = (Bytef *)encoder->packed.bytes;
+	gzip->avail_in = encoder->packed.size;
+	do {
+		Bytef piece[16 << 10];
+
+		gzip->next_out = piece;
+		gzip->avail_out = sizeof(piece);
+		deflate(gzip, flush);
+		out_bytes(encoder->out, piece, sizeof(piece) - gzip->avail_out);
+	} while (!gzip->avail_out);
+	encoder->packed.size = 0;
+	return NULL;
+}
+
 static struct pp_error *pack(struct encoder *encoder, const Wire__Profile *part)
 {
 	char *space = out_extend(&encoder->packed, wire__profile__get_packed_size(part));
@@ -59,7 +91,7 @@ static struct pp_error *pack(struct encoder *encoder, const Wire__Profile *part)
 	if (!space)
 		return pp_out_of_memory();
 	wire__profile__pack(part, (uint8_t *)space);
-	return NULL;
+	return encoder->packed.size < BATCH_BYTES ? NULL : write_packed(encoder, Z_NO_FLUSH);
 }
 
 /* Servers refuse a profile that has invalid UTF-8, and tools print names as they are. */
@@ -262,6 +294,20 @@ static struct pp_error *add_heading(struct encoder *encoder, const struct export
 	return pack(encoder, &heading);
 }
 
+/* Each sample has a byte at least for every measure, so this shows before anything is written. */
+static bool has_too_many_values(const struct export *export)
+{
+	const struct profile *profile = export->stacks.profile;
+	uint64_t events = 0, samples = 0;
+
+	vec_each(&export->events, event)
+		events += event->is_chosen;
+	vec_each(&profile->tallies, tally)
+		samples +=
+			export_event_of(export, profile_context(profile, tally->context)) != NULL;
+	return samples * events * MEASURES_PER_EVENT > INT32_MAX;
+}
+
 static struct pp_error *encode(struct encoder *encoder)
 {
 	static const char *const keys[] = {
@@ -291,35 +337,17 @@ static struct pp_error *encode(struct encoder *encoder)
 	return NULL;
 }
 
-static struct pp_error *write_gzipped(struct out *out, const struct out *plain)
-{
-	enum { GZIP_WINDOW_BITS = MAX_WBITS + 16 };
-	z_stream stream = { .next_in = (Bytef *)plain->bytes, .avail_in = plain->size };
-	int status = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS,
-				  MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY);
-
-	while (status == Z_OK) {
-		Bytef piece[16 << 10];
-
-		stream.next_out = piece;
-		stream.avail_out = sizeof(piece);
-		status = deflate(&stream, Z_FINISH);
-		out_bytes(out, piece, sizeof(piece) - stream.avail_out);
-	}
-	deflateEnd(&stream);
-	return status == Z_STREAM_END ? NULL : pp_out_of_memory();
-}
-
 static struct pp_error *write_pprof(struct out *out, struct export *export)
 {
-	PP_AUTO(encoder) struct encoder encoder = { .export = export };
+	PP_AUTO(encoder) struct encoder encoder = { .export = export, .out = out };
 
+	if (has_too_many_values(export))
+		return too_large();
+	if (deflateInit2(&encoder.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,
+			 Z_DEFAULT_STRATEGY) != Z_OK)
+		return pp_out_of_memory();
 	PP_TRY(encode(&encoder));
-	if (encoder.packed.size > INT32_MAX)
-		return pp_remedy(
-			pp_fail("the profile is over 2 GiB, which protobuf does not allow"),
-			"export fewer recordings at once, or a part with --time");
-	return write_gzipped(out, &encoder.packed);
+	return write_packed(&encoder, Z_FINISH);
 }
 
 const struct export_format pprof_format = {
