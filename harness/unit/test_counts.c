@@ -72,7 +72,7 @@ static const char *print(struct table *table, enum layout layout)
 	else if (layout == FIELDS)
 		stat_print_fields(&out, &view, &table->counts);
 	else
-		assert_null(stat_print_json(&out, &view, &table->counts));
+		stat_print_json(&out, &view, &table->counts);
 	free(table->text);
 	assert_null(out_take_string(&out, &table->text));
 	return table->text;

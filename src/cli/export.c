@@ -55,7 +55,7 @@ static const struct option_spec specs[] = {
 static void find_span(struct export *export, const struct replay *replay)
 {
 	const struct features *first = recording_features(replay->first);
-	const struct features *last = recording_features(replay->recording ?: replay->first);
+	const struct features *last = recording_features(replay->recording);
 
 	if (replay->filter->times.all.count || !features_has(first, FEATURE_SAMPLE_TIME))
 		return;

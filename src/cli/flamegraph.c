@@ -161,14 +161,9 @@ static struct pp_error *make_title(const struct subject *shown, const struct sub
 	return out_take_string(&text, title);
 }
 
-static struct flame_source source_of(const struct subject *subject)
-{
-	return (struct flame_source){ &subject->profile, subject->playback.replay.events };
-}
-
 static void warn_of_lone_events(const struct flame *flame, struct notes notes)
 {
-	const struct event_table *events = flame->shown.events;
+	const struct event_table *events = flame->shown->frames->events;
 
 	for (uint32_t i = 0; i < events->events.count; i++) {
 		if (!attr_is_dummy(&events->events.items[i].attr) && !flame_has_event(flame, i))
@@ -197,12 +192,12 @@ static struct pp_error *draw(struct console *console, const struct settings *set
 		PP_TRY(matching_add(&matching, base->profile.frames));
 		PP_TRY(matching_add(&matching, shown->profile.frames));
 		PP_TRY(matching_settle(&matching, !settings->shows_full_names));
-		flame.base = source_of(base);
+		flame.base = &base->profile;
 		flame.matching = &matching;
 	} else {
 		PP_TRY(labels_assign(shown->profile.frames, !settings->shows_full_names));
 	}
-	flame.shown = source_of(shown);
+	flame.shown = &shown->profile;
 	warn_of_lone_events(&flame, (struct notes){ &console->notifier, "", &notes });
 	PP_TRY(make_title(shown, base, &title));
 	PP_TRY(out_take_string(&notes, &notes_text));

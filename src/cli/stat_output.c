@@ -64,7 +64,7 @@ static struct pp_error *print_counts(void *context, const struct counts *counts)
 	if (output->file_fd >= 0 && !output->view.results_printed)
 		PP_TRY(begin_file(output));
 	if (output->is_json)
-		PP_TRY(stat_print_json(&output->out, &output->view, counts));
+		stat_print_json(&output->out, &output->view, counts);
 	else if (output->view.separator)
 		stat_print_fields(&output->out, &output->view, counts);
 	else

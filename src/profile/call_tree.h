@@ -32,4 +32,3 @@ PP_MUST_USE struct pp_error *call_tree_plant(struct call_tree *tree, const struc
 PP_MUST_USE struct pp_error *call_tree_grow(struct call_tree *tree, uint32_t index);
 
 void call_tree_fini(struct call_tree *tree);
-PP_DEFINE_AUTO_FINI(call_tree)

@@ -53,4 +53,3 @@ static inline void filter_forget(struct filter *filter)
 }
 
 void filter_fini(struct filter *filter);
-PP_DEFINE_AUTO_FINI(filter)

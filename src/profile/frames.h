@@ -107,4 +107,3 @@ uint32_t frames_function_of(const struct frames *frames, const struct object *ob
 			    const struct symbol *symbol);
 
 void frames_fini(struct frames *frames);
-PP_DEFINE_AUTO_FINI(frames)

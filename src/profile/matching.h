@@ -31,14 +31,10 @@ PP_MUST_USE struct pp_error *matching_add(struct matching *matching, struct fram
  */
 PP_MUST_USE struct pp_error *matching_settle(struct matching *matching, bool shortens);
 
-/* The same number for functions that match. A @side counts calls of matching_add() from 0. */
-static inline uint32_t matching_function(const struct matching *matching, size_t side,
-					 uint32_t function)
-{
-	return matching->sides.items[side].functions.items[function];
-}
-
-/* The short name by which the baseline knows the @object of a frame; "[unknown]" for NULL. */
+/*
+ * The short name by which the baseline knows the @object of a frame, which may be NULL. A @side
+ * counts calls of matching_add() from 0.
+ */
 const char *matching_object_name(const struct matching *matching, size_t side,
 				 const struct object *object);
 

@@ -42,4 +42,3 @@ PP_MUST_USE struct pp_error *spots_host_of(const struct histogram *histogram, ui
 					   uint32_t *host);
 
 void spots_fini(struct spots *spots);
-PP_DEFINE_AUTO_FINI(spots)

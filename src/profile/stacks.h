@@ -59,4 +59,3 @@ PP_MUST_USE struct pp_error *stacks_node_of(struct stacks *stacks, const struct 
 PP_MUST_USE struct pp_error *stacks_trace(struct stacks *stacks, uint32_t node);
 
 void stacks_fini(struct stacks *stacks);
-PP_DEFINE_AUTO_FINI(stacks)

@@ -30,4 +30,3 @@ struct cursor elf_layout_bytes(const struct elf_layout *layout, const struct elf
 			       uint64_t address);
 
 void elf_layout_fini(struct elf_layout *layout);
-PP_DEFINE_AUTO_FINI(elf_layout)

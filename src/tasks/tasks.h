@@ -70,4 +70,3 @@ const struct mapping *tasks_find_mapping(const struct tasks *tasks, const struct
 void tasks_forget(struct tasks *tasks);
 
 void tasks_fini(struct tasks *tasks);
-PP_DEFINE_AUTO_FINI(tasks)

@@ -62,4 +62,3 @@ static inline bool step_is_sample(const struct step *step)
 }
 
 void timeline_fini(struct timeline *timeline);
-PP_DEFINE_AUTO_FINI(timeline)

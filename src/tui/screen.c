@@ -242,11 +242,6 @@ int screen_column(const struct screen *screen)
 	return screen->column;
 }
 
-void screen_show(struct screen *screen PP_UNUSED)
-{
-	refresh();
-}
-
 static int translate(int key)
 {
 	static const struct {

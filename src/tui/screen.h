@@ -67,9 +67,6 @@ PP_PRINTF(3) void screen_printf(struct screen *screen, enum ink ink, const char 
 void screen_skip_to(struct screen *screen, int column);
 int screen_column(const struct screen *screen);
 
-/* Shows what was drawn, for work that takes a while. */
-void screen_show(struct screen *screen);
-
 /* Work that goes on whichever page waits for a key. Once it returns false, all close. */
 struct chore {
 	bool (*run)(void *context);

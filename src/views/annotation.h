@@ -64,4 +64,3 @@ PP_MUST_USE struct pp_error *annotations_build(struct annotator *annotator,
 					       struct annotation *annotations, size_t count);
 
 void annotation_fini(struct annotation *annotation);
-PP_DEFINE_AUTO_FINI(annotation)

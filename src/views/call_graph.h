@@ -38,4 +38,3 @@ PP_MUST_USE struct pp_error *call_graph_write(struct out *out, struct call_graph
 					      const struct row *row);
 
 void call_graph_fini(struct call_graph *graph);
-PP_DEFINE_AUTO_FINI(call_graph)

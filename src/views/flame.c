@@ -8,10 +8,9 @@
 
 enum { MOST_SLICES = 250, SHADES = 4, LEAST_QUANTUM_NS = NS_PER_SECOND / 10000 };
 
-/* A source on its way into the flame graph. The vectors translate its numbers. */
+/* A profile on its way into the flame graph. The vectors translate its numbers. */
 struct merger {
 	struct flame *flame;
-	const struct flame_source *source;
 	bool is_base;
 	struct stacks stacks;
 	VEC(uint32_t) function_of_site, node_of_node;
@@ -54,15 +53,15 @@ static struct lifetime time_of(const struct profile *profile)
 
 bool flame_has_event(const struct flame *flame, uint32_t event)
 {
-	return !flame->matching ||
-	       matching_event(flame->base.events, flame->shown.events, event) != NO_EVENT;
+	return !flame->matching || matching_event(flame->base->frames->events,
+						  flame->shown->frames->events, event) != NO_EVENT;
 }
 
 static struct pp_error *list_events(struct flame *flame)
 {
 	bool has_any = !flame->matching;
 
-	vec_each(&flame->shown.events->events, event) {
+	vec_each(&flame->shown->frames->events->events, event) {
 		has_any |=
 			!attr_is_dummy(&event->attr) && flame_has_event(flame, flame->events.count);
 		PP_TRY(vec_push(&flame->events,
@@ -130,7 +129,8 @@ static struct pp_error *place(struct merger *merger, const struct context *conte
 	if (flame->matching)
 		comm = matching_comm(flame->matching, !merger->is_base, comm);
 	if (merger->is_base)
-		track.event = matching_event(flame->shown.events, flame->base.events, track.event);
+		track.event = matching_event(flame->shown->frames->events,
+					     flame->base->frames->events, track.event);
 	else if (!flame_has_event(flame, track.event))
 		track.event = NO_EVENT;
 	*cell = (struct flame_cell){ .track = NO_EVENT,
@@ -157,7 +157,7 @@ static struct pp_error *add_cell(struct flame *flame, struct flame_cell cell)
 
 static struct pp_error *merge_tallies(struct merger *merger)
 {
-	const struct profile *profile = merger->source->profile;
+	const struct profile *profile = merger->stacks.profile;
 	const struct stacks *stacks = &merger->stacks;
 	uint64_t start = time_of(profile).start;
 	uint32_t context = MAP_ABSENT, node;
@@ -182,10 +182,9 @@ static struct pp_error *merge_tallies(struct merger *merger)
 	return NULL;
 }
 
-static struct pp_error *merge(struct flame *flame, const struct flame_source *source)
+static struct pp_error *merge(struct flame *flame, const struct profile *profile)
 {
-	struct merger merger = { flame, source, source == &flame->base,
-				 .stacks.profile = source->profile };
+	struct merger merger = { flame, profile == flame->base, .stacks.profile = profile };
 	struct pp_error *error = merge_tallies(&merger);
 
 	stacks_fini(&merger.stacks);
@@ -196,24 +195,23 @@ static struct pp_error *merge(struct flame *flame, const struct flame_source *so
 
 struct pp_error *flame_build(struct flame *flame)
 {
-	uint64_t duration = time_of(flame->shown.profile).duration;
-	uint64_t base_duration = flame->matching ? time_of(flame->base.profile).duration : 0;
+	uint64_t duration = time_of(flame->shown).duration;
+	uint64_t base_duration = flame->matching ? time_of(flame->base).duration : 0;
 
-	flame->slice_ns =
-		round_slice(MAX_OF(duration, base_duration), flame->shown.profile->time_quantum);
+	flame->slice_ns = round_slice(MAX_OF(duration, base_duration), flame->shown->time_quantum);
 	PP_TRY(list_events(flame));
 	PP_TRY(vec_push(&flame->nodes, (struct flame_node){ FLAME_ROOT, 0 }));
-	PP_TRY(merge(flame, &flame->shown));
+	PP_TRY(merge(flame, flame->shown));
 	for (uint32_t i = 0; i < flame->tracks.entries.count; i++) {
 		if (!i || flame_track(flame, i)->event < flame->first_event)
 			flame->first_event = flame_track(flame, i)->event;
 	}
-	return flame->matching ? merge(flame, &flame->base) : NULL;
+	return flame->matching ? merge(flame, flame->base) : NULL;
 }
 
 struct pp_error *flame_start_with_event(struct flame *flame, const char *name)
 {
-	const struct event_table *table = flame->shown.events;
+	const struct event_table *table = flame->shown->frames->events;
 
 	for (uint32_t i = 0; i < flame->events.count; i++) {
 		if (event_answers_to(table, &table->events.items[i], name)) {

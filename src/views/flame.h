@@ -40,18 +40,12 @@ struct flame_cell {
 	struct weight weight;
 };
 
-/* A settled profile. Its time is counted from its first sample. */
-struct flame_source {
-	const struct profile *profile;
-	const struct event_table *events;
-};
-
 /* Set the first five fields, which are borrowed, zero the rest, and call flame_build(). */
 struct flame {
 	const char *title;
 	const char *notes; /* lines about what the recordings lack */
-	struct flame_source shown;
-	struct flame_source base; /* zeroed, unless there is one to compare with */
+	const struct profile *shown; /* settled; its time is counted from its first sample */
+	const struct profile *base; /* likewise, if there is one to compare with; else NULL */
 	const struct matching *matching; /* of `base` and then `shown`; else NULL */
 
 	VEC(struct flame_event) events; /* of `shown` */

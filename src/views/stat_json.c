@@ -30,8 +30,7 @@ static void print_row(struct out *out, const struct stat_view *view, const struc
 	print_name(out, "metric-unit", row->figure.unit ?: "");
 }
 
-struct pp_error *stat_print_json(struct out *out, const struct stat_view *view,
-				 const struct counts *counts)
+void stat_print_json(struct out *out, const struct stat_view *view, const struct counts *counts)
 {
 	vec_each(&counts->rows, row) {
 		out_char(out, '{');
@@ -43,5 +42,4 @@ struct pp_error *stat_print_json(struct out *out, const struct stat_view *view,
 		print_row(out, view, row);
 		out_string(out, "}\n");
 	}
-	return NULL;
 }

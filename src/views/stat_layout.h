@@ -14,8 +14,7 @@ struct stat_view {
 /* Numbers follow LC_NUMERIC, so only text may be printed under the user's locale. */
 void stat_print_text(struct out *out, const struct stat_view *view, const struct counts *counts);
 void stat_print_fields(struct out *out, const struct stat_view *view, const struct counts *counts);
-PP_MUST_USE struct pp_error *stat_print_json(struct out *out, const struct stat_view *view,
-					     const struct counts *counts);
+void stat_print_json(struct out *out, const struct stat_view *view, const struct counts *counts);
 
 /* What the three have in common. */
 

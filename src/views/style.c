@@ -10,8 +10,10 @@ enum colour colour_of_percent(double percent)
 void style_begin(struct out *out, const struct style *style, enum colour colour)
 {
 	static const char *const sequences[] = {
-		[COLOUR_NONE] = "",	    [COLOUR_RED] = "\033[31m", [COLOUR_GREEN] = "\033[32m",
-		[COLOUR_BLUE] = "\033[34m", [COLOUR_BOLD] = "\033[1m", [COLOUR_DIM] = "\033[2m",
+		[COLOUR_NONE] = "",
+		[COLOUR_RED] = "\033[31m",
+		[COLOUR_GREEN] = "\033[32m",
+		[COLOUR_BLUE] = "\033[34m",
 	};
 
 	if (style->has_colour)

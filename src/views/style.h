@@ -9,7 +9,7 @@ struct style {
 	size_t columns; /* of the terminal; 0 for no limit */
 };
 
-enum colour { COLOUR_NONE, COLOUR_RED, COLOUR_GREEN, COLOUR_BLUE, COLOUR_BOLD, COLOUR_DIM };
+enum colour { COLOUR_NONE, COLOUR_RED, COLOUR_GREEN, COLOUR_BLUE };
 
 /* As in perf: red from 5%, green from 0.5%. */
 enum colour colour_of_percent(double percent);
