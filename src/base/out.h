@@ -78,6 +78,14 @@ static inline void out_char(struct out *out, char byte)
 	out_bytes(out, &byte, 1);
 }
 
+/* For scratch text in memory: ends it, and starts @out afresh. It lasts until the next write. */
+static inline const char *out_end_string(struct out *out)
+{
+	out_char(out, '\0');
+	out->size = 0;
+	return out->errnum ? "" : out->bytes;
+}
+
 /* For text of our own. Names from users and recordings go through out_text() of base/text.h. */
 static inline void out_string(struct out *out, const char *text)
 {

@@ -34,6 +34,12 @@ static inline bool starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
+/* How many bytes to step over at the start of a file that an editor may have saved. */
+static inline size_t byte_order_mark_size(const char *text)
+{
+	return starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+}
+
 /* For keywords that people type, in whatever case. */
 static inline bool starts_with_keyword(const char *text, const char *keyword)
 {

@@ -26,6 +26,15 @@
 		no_room_;                                             \
 	})
 
+/* Makes @index valid, by adding as many of the value that follows as that takes. */
+#define vec_reach(vec, index, ...)                              \
+	({                                                      \
+		struct pp_error *short_of_ = NULL;              \
+		while ((vec)->count <= (index) && !short_of_)   \
+			short_of_ = vec_push(vec, __VA_ARGS__); \
+		short_of_;                                      \
+	})
+
 #define vec_each(vec, item)                                  \
 	for (__typeof__(&*(vec)->items) item = (vec)->items; \
 	     item && item < (vec)->items + (vec)->count; item++)

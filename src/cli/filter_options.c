@@ -35,8 +35,7 @@ static struct pp_error *add_lines(struct intern *names, const char *path)
 	if (strlen(text) != size)
 		return pp_remedy(pp_fail("%s has NUL bytes, as UTF-16 does", path),
 				 "save it as UTF-8, with a name on each line");
-	for (char *rest = text + (starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
-	     rest;)
+	for (char *rest = text + byte_order_mark_size(text); rest;)
 		PP_TRY(add_name(names, strsep(&rest, "\r\n")));
 	return NULL;
 }

@@ -67,10 +67,8 @@ static struct pp_error *allows_function(const struct intern *names, const char *
 	if (*allows || strlen(name) <= SHORT_NAME_WIDTH)
 		return NULL;
 	short_name_write(&short_name, name);
-	out_char(&short_name, '\0');
-	PP_TRY(out_flush(&short_name));
-	*allows = allows_name(names, short_name.bytes);
-	return NULL;
+	*allows = allows_name(names, out_end_string(&short_name));
+	return out_flush(&short_name);
 }
 
 static struct pp_error *learn_match(struct filter *filter, const struct function *function,
@@ -98,8 +96,7 @@ static struct pp_error *match_frame(struct filter *filter, struct frames *frames
 
 	uint32_t function = frames->all.items[frame].function;
 
-	while (filter->matches.count <= function)
-		PP_TRY(vec_push(&filter->matches, (struct function_match){}));
+	PP_TRY(vec_reach(&filter->matches, function, (struct function_match){}));
 	*match = &filter->matches.items[function];
 	return likely((*match)->is_known)
 		       ? NULL

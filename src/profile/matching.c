@@ -51,8 +51,7 @@ struct pp_error *matching_add(struct matching *matching, struct frames *frames)
 		PP_TRY(frames_name(frames, i));
 		if (!object)
 			continue;
-		while (side->objects.count <= object->index)
-			PP_TRY(vec_push(&side->objects, (struct matched_object){}));
+		PP_TRY(vec_reach(&side->objects, object->index, (struct matched_object){}));
 		side->objects.items[object->index] =
 			(struct matched_object){ object, .name = object->short_name };
 	}

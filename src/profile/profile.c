@@ -91,9 +91,8 @@ static struct pp_error *start_tally(struct profile *profile, struct arrival *arr
 	arrival->index = profile->tallies.count;
 	tally.weight = (struct weight){};
 	tally.next_of_event = NO_TALLY;
-	while (profile->tallies_by_event.count <= event)
-		PP_TRY(vec_push(&profile->tallies_by_event,
-				(struct tally_list){ NO_TALLY, NO_TALLY }));
+	PP_TRY(vec_reach(&profile->tallies_by_event, event,
+			 (struct tally_list){ NO_TALLY, NO_TALLY }));
 	PP_TRY(vec_push(&profile->tallies, tally));
 
 	struct tally_list *list = &profile->tallies_by_event.items[event];
@@ -123,8 +122,7 @@ static inline struct pp_error *find_tally_by_leaf(struct profile *profile, struc
 {
 	const struct tally *tally = &arrival->tally;
 
-	while (profile->first_tally_of_leaf.count <= tally->leaf)
-		PP_TRY(vec_push(&profile->first_tally_of_leaf, MAP_ABSENT));
+	PP_TRY(vec_reach(&profile->first_tally_of_leaf, tally->leaf, MAP_ABSENT));
 
 	uint32_t *first = &profile->first_tally_of_leaf.items[tally->leaf];
 
@@ -291,8 +289,7 @@ struct pp_error *profile_add_hidden(struct profile *profile, const struct step *
 			weight.samples += was_taken(sample_branch(&step->sample, i));
 		weight.period = weight.samples;
 	}
-	while (profile->hidden.count <= step->event)
-		PP_TRY(vec_push(&profile->hidden, (struct weight){}));
+	PP_TRY(vec_reach(&profile->hidden, step->event, (struct weight){}));
 	weight_add(&profile->hidden.items[step->event], weight);
 	return NULL;
 }

@@ -54,8 +54,7 @@ static struct pp_error *find_site(struct stacks *stacks, uint32_t number, uint32
 
 struct pp_error *stacks_site_of(struct stacks *stacks, uint32_t frame, uint32_t *site)
 {
-	while (stacks->site_of_frame.count <= frame)
-		PP_TRY(vec_push(&stacks->site_of_frame, MAP_ABSENT));
+	PP_TRY(vec_reach(&stacks->site_of_frame, frame, MAP_ABSENT));
 	if (stacks->site_of_frame.items[frame] == MAP_ABSENT)
 		PP_TRY(find_site(stacks, frame, &stacks->site_of_frame.items[frame]));
 	*site = stacks->site_of_frame.items[frame];
@@ -80,8 +79,7 @@ struct pp_error *stacks_node_of(struct stacks *stacks, const struct tally *tally
 {
 	struct stack stack = profile_stack(stacks->profile, tally);
 
-	while (stacks->node_of_callers.count <= tally->callers)
-		PP_TRY(vec_push(&stacks->node_of_callers, NO_NODE));
+	PP_TRY(vec_reach(&stacks->node_of_callers, tally->callers, NO_NODE));
 	*node = stacks->node_of_callers.items[tally->callers];
 	if (*node == NO_NODE && stack.callers) {
 		for (uint32_t i = stack.depth - stack.leaf_depth; i--;)

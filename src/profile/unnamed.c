@@ -12,8 +12,7 @@ static struct pp_error *counters_of(struct unnamed_list *list, struct frames *fr
 		PP_TRY(frames_name(frames, number));
 	if (frames->functions.items[frames->all.items[number].function].symbol)
 		return NULL;
-	while (list->all.count <= index)
-		PP_TRY(vec_push(&list->all, (struct unnamed){}));
+	PP_TRY(vec_reach(&list->all, index, (struct unnamed){}));
 	*counters = &list->all.items[index];
 	(*counters)->object = frames->all.items[number].object;
 	return NULL;

@@ -51,8 +51,7 @@ static struct pp_error *add_line(struct overlay *symbols, char *line)
 	struct symbol symbol = {};
 	uint64_t size;
 
-	if (starts_with(line, BYTE_ORDER_MARK))
-		line += strlen(BYTE_ORDER_MARK);
+	line += byte_order_mark_size(line);
 	line = trim(line);
 	if (!take_field(&line, &symbol.start) || !take_field(&line, &size) ||
 	    __builtin_add_overflow(symbol.start, size, &symbol.end) || !size)

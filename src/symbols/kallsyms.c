@@ -112,8 +112,7 @@ static bool parse_line(char *line, struct kallsyms_entry *entry)
 {
 	char *at, *name, *module;
 
-	if (starts_with(line, BYTE_ORDER_MARK))
-		line += strlen(BYTE_ORDER_MARK);
+	line += byte_order_mark_size(line);
 	line = parse_address(skip_blanks(line), &entry->address);
 	if (!line)
 		return false;

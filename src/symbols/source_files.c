@@ -36,11 +36,7 @@ static struct pp_error *choose_path(const struct source_files *files, const char
 /* As for compilers, a line ends with LF, CRLF or CR. */
 static struct pp_error *split_lines(struct source_file *file)
 {
-	char *line = file->text;
-
-	if (starts_with(line, BYTE_ORDER_MARK))
-		line += strlen(BYTE_ORDER_MARK);
-	while (*line) {
+	for (char *line = file->text + byte_order_mark_size(file->text); *line;) {
 		char *end = line + strcspn(line, "\r\n");
 
 		PP_TRY(vec_push(&file->lines, line));

@@ -93,8 +93,7 @@ static struct pp_error *load(const struct sources *sources, struct debug_info *i
 static struct pp_error *info_of(struct sources *sources, const struct object *object,
 				struct debug_info **info)
 {
-	while (sources->by_object.count <= object->index)
-		PP_TRY(vec_push(&sources->by_object, NULL));
+	PP_TRY(vec_reach(&sources->by_object, object->index, NULL));
 	*info = sources->by_object.items[object->index];
 	if (*info)
 		return NULL;

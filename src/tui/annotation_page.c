@@ -56,19 +56,11 @@ static const struct key_help keys[] = {
 	{ "q Esc", "Go back" },
 };
 
-/* Ends what has been written to `text`, which is empty again for the next use. */
-static const char *take_text(struct page *page)
-{
-	out_char(&page->text, '\0');
-	page->text.size = 0;
-	return page->text.errnum ? "" : page->text.bytes;
-}
-
 static const char *text_of(struct page *page, size_t index)
 {
 	annotation_write_line(&page->text, &page->annotation, &page->options,
 			      page->shown.items[index]);
-	return take_text(page);
+	return out_end_string(&page->text);
 }
 
 static const struct listing_line *selected(const struct page *page)
@@ -209,7 +201,7 @@ static struct pp_error *show_hot_lines(struct page *page)
 {
 	PP_TRY(annotation_write_summary(&page->text, &(struct style){}, &page->annotation,
 					&page->options));
-	return dialog_text(page->visit->screen, "Hottest lines", take_text(page));
+	return dialog_text(page->visit->screen, "Hottest lines", out_end_string(&page->text));
 }
 
 static struct pp_error *show_notes(struct page *page)
@@ -221,7 +213,7 @@ static struct pp_error *show_notes(struct page *page)
 		out_bytes(&page->text, text, remedy - text);
 		out_printf(&page->text, "\n %s\n", remedy + (*remedy == ';'));
 	}
-	return dialog_text(page->visit->screen, "What is missing", take_text(page));
+	return dialog_text(page->visit->screen, "What is missing", out_end_string(&page->text));
 }
 
 static struct pp_error *press(struct page *page, int key)
@@ -303,7 +295,7 @@ static void draw_line(struct page *page, size_t index, size_t target)
 		if (percent > 0) {
 			annotation_write_cost(&page->text, &page->annotation, &page->options,
 					      line->costs, i);
-			screen_text(screen, ink_of_percent(percent), take_text(page));
+			screen_text(screen, ink_of_percent(percent), out_end_string(&page->text));
 		}
 		screen_skip_to(screen, annotation_cost_width(&page->options) * (int)(i + 1));
 	}
@@ -326,7 +318,7 @@ static void draw_header(struct page *page)
 		screen_printf(screen, INK_BOLD, "%s%s", i ? ", " : "",
 			      events->events.items[histogram->events[i]].name);
 	annotation_write_basis(&page->text, &page->annotation, &page->options);
-	screen_printf(screen, INK_BOLD, " %s", take_text(page));
+	screen_printf(screen, INK_BOLD, " %s", out_end_string(&page->text));
 	for (size_t i = 0; i < note_lines(page); i++) {
 		screen_start_line(screen, HEADER_HEIGHT + (int)i, 0, false);
 		screen_text(screen, INK_WARM, intern_get(&page->annotation.notes, i));
@@ -351,7 +343,7 @@ static void draw(struct page *page)
 	out_printf(&page->text, "h help  q back  Tab next hottest  Enter follow  l hot lines%s",
 		   note_lines(page) ? "  i what is missing" : "");
 
-	const char *hints = take_text(page);
+	const char *hints = out_end_string(&page->text);
 
 	draw_status(screen, page->outcome ?: hints);
 }

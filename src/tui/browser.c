@@ -16,15 +16,13 @@ PP_DEFINE_AUTO_FINI(browser)
 static void draw_heading(struct browser *browser, int *y, enum ink ink, struct out *text)
 {
 	enum { LEAST_LINES_LEFT = 3 };
+	const char *line = out_end_string(text);
 
-	out_char(text, '\0');
-	if (text->size > 1 && !text->errnum &&
-	    *y + LEAST_LINES_LEFT < screen_height(browser->screen)) {
+	if (*line && *y + LEAST_LINES_LEFT < screen_height(browser->screen)) {
 		screen_start_line(browser->screen, *y, 0, *y == 0);
-		screen_text(browser->screen, ink, text->bytes);
+		screen_text(browser->screen, ink, line);
 		++*y;
 	}
-	text->size = 0;
 }
 
 static void draw_hints(struct browser *browser)

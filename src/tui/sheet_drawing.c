@@ -67,9 +67,8 @@ static void put_cells(const struct pen *pen, enum ink ink, const char *const *ce
 		PP_AUTO(out) struct out cut = {};
 		size_t width = out_text_cut(&cut, cells[i], pen->widths[i]);
 
-		out_char(&cut, '\0');
 		put_spaces(pen, GAP);
-		put(pen, ink, cut.errnum ? "" : cut.bytes);
+		put(pen, ink, out_end_string(&cut));
 		put_spaces(pen, pen->widths[i] - width);
 	}
 	put_spaces(pen, GAP);

@@ -179,8 +179,7 @@ static struct pp_error *derive(struct code *code, const struct unwind_arch *arch
 static struct pp_error *add(struct rules *rules, const struct object *object, uint64_t offset,
 			    bool follows_call)
 {
-	while (rules->binaries.count <= object->index)
-		PP_TRY(vec_push(&rules->binaries, (struct code){}));
+	PP_TRY(vec_reach(&rules->binaries, object->index, (struct code){}));
 
 	struct code *code = &rules->binaries.items[object->index];
 

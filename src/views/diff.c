@@ -166,8 +166,7 @@ static const char *figure_text(struct section *section, const struct diff_column
 		out_printf(text, "%s/%zu", column->heading, column->side);
 	else
 		out_string(text, column->heading);
-	out_char(text, '\0');
-	return text->errnum ? "" : text->bytes;
+	return out_end_string(text);
 }
 
 static struct pp_error *measure(struct section *section)

@@ -26,11 +26,8 @@ PP_DEFINE_AUTO_FINI(folding)
 
 static struct pp_error *take_text(struct folding *folding, const char **copy)
 {
-	out_char(&folding->text, '\0');
-	PP_TRY(out_flush(&folding->text));
-	folding->text.size = 0;
-	*copy = arena_strdup(&folding->copies, folding->text.bytes);
-	return *copy ? NULL : pp_out_of_memory();
+	*copy = arena_strdup(&folding->copies, out_end_string(&folding->text));
+	return *copy ? out_flush(&folding->text) : pp_out_of_memory();
 }
 
 static struct pp_error *add_name(struct folding *folding, const struct stack_site *site)

@@ -87,8 +87,7 @@ const char *hierarchy_heading(struct out *text, const struct sort_keys *keys)
 
 		out_printf(text, "%s%s", i ? LEVEL_JOINT : "", heading + strspn(heading, " "));
 	}
-	out_char(text, '\0');
-	return text->errnum ? "" : text->bytes;
+	return out_end_string(text);
 }
 
 void hierarchy_fini(struct hierarchy *hierarchy)

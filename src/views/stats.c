@@ -53,8 +53,7 @@ static struct pp_error *count_record(struct stats *stats, const struct record *r
 		stats->unknown_id += record_is_kernel_type(record->type);
 		return NULL;
 	}
-	while (stats->by_event.count <= record->event)
-		PP_TRY(vec_push(&stats->by_event, (struct event_counts){}));
+	PP_TRY(vec_reach(&stats->by_event, record->event, (struct event_counts){}));
 	if (record->type == PERF_RECORD_SAMPLE)
 		stats->by_event.items[record->event].samples++;
 	else if (record->type == PERF_RECORD_LOST_SAMPLES && lost_record_decode(record, &lost))
