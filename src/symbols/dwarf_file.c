@@ -2,22 +2,13 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "symbols/dwarf_unpack.h"
+#include "symbols/regular_file.h"
 #include "symbols/search.h"
-
-bool elf_file_has_dwarf(const struct elf_file *file)
-{
-	GElf_Shdr header;
-
-	return (elf_file_section(file, ".debug_info", &header) ||
-		elf_file_section(file, ".zdebug_info", &header)) &&
-	       header.sh_type != SHT_NOBITS;
-}
 
 const char *dwarf_entry_text(Dwarf_Die *entry, unsigned attribute)
 {
@@ -85,12 +76,12 @@ static Dwarf *begin_in_place(const struct object_file *file)
 {
 	PP_AUTO(fd) int fd = -1;
 	struct stat status;
+	PP_AUTO(pp_error)
+	struct pp_error *error = regular_file_open_filled(file->path, &fd, &status);
 	Dwarf *dwarf;
 
-	if (stat(file->path, &status) || !S_ISREG(status.st_mode) ||
-	    status.st_ino != file->elf.inode)
+	if (error || status.st_ino != file->elf.inode)
 		return NULL;
-	fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	dwarf = dwarf_begin(fd, DWARF_C_READ);
 	elf_cntl(dwarf_getelf(dwarf), ELF_C_FDREAD);
 	return dwarf;

@@ -22,8 +22,6 @@ struct dwarf_file {
 	Dwarf *in_place; /* `own` again, if .dwo files had to be sought beside the binary */
 };
 
-bool elf_file_has_dwarf(const struct elf_file *file);
-
 /* Borrows @file. Without @with_lines, line tables may be left unread. */
 PP_MUST_USE struct pp_error *dwarf_file_open(struct dwarf_file *dwarf,
 					     const struct object_file *file,

@@ -1,7 +1,6 @@
 #include "symbols/elf_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <link.h>
 #include <linux/fs.h>
 #include <signal.h>
@@ -11,6 +10,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "symbols/regular_file.h"
 
 /* Takes @elf, which may be NULL; errno, cleared before, then tells why. */
 static struct pp_error *adopt(Elf *elf, const char *name, struct elf_file *file)
@@ -41,19 +41,7 @@ struct pp_error *elf_file_open(const char *path, struct elf_file *file)
 	struct stat status;
 	Elf *elf;
 
-	if (stat(path, &status))
-		return pp_errno(errno, "cannot open %s", path);
-	if (S_ISREG(status.st_mode)) {
-		/* The name may have been given to something else in between, so look again. */
-		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-		if (fd < 0 || fstat(fd, &status))
-			return pp_errno(errno, "cannot open %s", path);
-	}
-	if (!S_ISREG(status.st_mode))
-		return pp_fail("%s is not a regular file", path);
-	/* Files in procfs claim to be empty, and reading some of them has effects. */
-	if (!status.st_size)
-		return pp_fail("%s is empty", path);
+	PP_TRY(regular_file_open_filled(path, &fd, &status));
 
 	elf_version(EV_CURRENT);
 	errno = 0;
@@ -200,6 +188,28 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
 		if (!strcmp(elf_file_section_name(file, header), name))
 			return section;
 	return NULL;
+}
+
+bool elf_file_has_section(const struct elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+
+	return elf_file_section(file, name, &header) && header.sh_type != SHT_NOBITS;
+}
+
+struct cursor elf_file_section_bytes(const struct elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+
+	return elf_file_section(file, name, &header)
+		       ? elf_file_bytes(file, header.sh_offset, header.sh_size)
+		       : elf_file_bytes(file, 0, 0);
+}
+
+bool elf_file_has_dwarf(const struct elf_file *file)
+{
+	return elf_file_has_section(file, ".debug_info") ||
+	       elf_file_has_section(file, ".zdebug_info");
 }
 
 bool elf_file_segment(const struct elf_file *file, size_t index, GElf_Phdr *header)

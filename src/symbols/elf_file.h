@@ -23,7 +23,7 @@ struct file_identity {
 	uint32_t generation;
 };
 
-/* Opens nothing but a regular file, so it never waits for a FIFO nor wakes a device. */
+/* As symbols/regular_file.h does. */
 PP_MUST_USE struct pp_error *elf_file_open(const char *path, struct elf_file *file);
 
 /* The vdso of this process. */
@@ -59,6 +59,14 @@ const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *
 
 /* The first section with this name, or NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+
+/* Whether there is such a section, and the file holds its contents. */
+bool elf_file_has_section(const struct elf_file *file, const char *name);
+
+/* Empty if there is no such section. */
+struct cursor elf_file_section_bytes(const struct elf_file *file, const char *name);
+
+bool elf_file_has_dwarf(const struct elf_file *file);
 
 /* False if there is no segment @index. */
 bool elf_file_segment(const struct elf_file *file, size_t index, GElf_Phdr *header);

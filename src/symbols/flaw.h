@@ -23,3 +23,6 @@ struct flaw {
 	enum flaw_kind kind;
 	const char *detail; /* a clause without a remedy, "cannot open /a/b: ..."; NULL for none */
 };
+
+#define KALLSYMS_REMEDY \
+	"give --kallsyms a copy of /proc/kallsyms that root made where it was recorded"

@@ -188,15 +188,21 @@ static struct pp_error *add_functions(const struct go_table *go, uint64_t base,
 	return NULL;
 }
 
+bool elf_file_has_go(const struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	return elf_file_section(file, ".gopclntab", &header) ||
+	       elf_file_section(file, ".go.buildinfo", &header);
+}
+
 struct pp_error *go_table_read(const struct elf_file *file, const struct elf_layout *layout,
 			       struct symtab *table, bool *is_damaged)
 {
 	struct go_table go = { file, layout, .version = NULL };
-	GElf_Shdr header;
 	uint64_t base;
 
-	if (!elf_file_section(file, ".gopclntab", &header) &&
-	    !elf_file_section(file, ".go.buildinfo", &header))
+	if (!elf_file_has_go(file))
 		return NULL;
 	if (find_table(&go)) {
 		base = go.version->is_relative ? start_of_code(&go) : 0;

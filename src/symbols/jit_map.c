@@ -6,6 +6,7 @@
 
 #include "base/parse.h"
 #include "base/text.h"
+#include "symbols/regular_file.h"
 
 /* A longer line is no name. This also bounds what a file without newlines can cost. */
 enum { BUFFER_SIZE = 256 << 10 };
@@ -15,21 +16,7 @@ enum { WRITE_SIZE = 1024 };
 
 struct pp_error *jit_map_open(int directory, const char *path, int *fd, struct stat *status)
 {
-	PP_AUTO(fd) int opened = -1;
-
-	if (fstatat(directory, path, status, AT_SYMLINK_NOFOLLOW))
-		return pp_errno(errno, "cannot open %s", path);
-	if (S_ISREG(status->st_mode)) {
-		/* The name may have been given to something else in between, so look again. */
-		opened = openat(directory, path,
-				O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
-		if (opened < 0 || fstat(opened, status))
-			return pp_errno(errno, "cannot open %s", path);
-	}
-	if (!S_ISREG(status->st_mode))
-		return pp_fail("%s is not a regular file", path);
-	*fd = fd_take(&opened);
-	return NULL;
+	return regular_file_open(directory, path, O_NOFOLLOW, fd, status);
 }
 
 /* Steps over a number, with or without 0x, and the blanks that must follow it. */

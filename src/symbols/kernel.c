@@ -6,8 +6,6 @@
 #include "base/thread.h"
 #include "symbols/running.h"
 
-#define COPY_REMEDY "give --kallsyms a copy of /proc/kallsyms that root made where it was recorded"
-
 /* The first function of a module lies within this of where the module is loaded. */
 enum { MODULE_HEAD_SIZE = 4096 };
 
@@ -51,8 +49,8 @@ static struct pp_error *read_given(struct kernel *kernel)
 	if (kernel->table.core.entries.count || kernel->table.modules.count)
 		return place(kernel);
 	if (kernel->table.has_hidden_addresses)
-		return pp_remedy(pp_fail("every address in %s is zero", path), COPY_REMEDY);
-	return pp_remedy(pp_fail("%s is not a list of kernel symbols", path), COPY_REMEDY);
+		return pp_remedy(pp_fail("every address in %s is zero", path), KALLSYMS_REMEDY);
+	return pp_remedy(pp_fail("%s is not a list of kernel symbols", path), KALLSYMS_REMEDY);
 }
 
 /* Returns an error, or NULL. */
@@ -91,7 +89,7 @@ static struct pp_error *read_running(struct kernel *kernel)
 	if (error == pp_out_of_memory())
 		return PP_TAKE(error);
 	if (error)
-		warn_nameless(kernel, error->message, COPY_REMEDY);
+		warn_nameless(kernel, error->message, KALLSYMS_REMEDY);
 	else if (!kernel->table.core.entries.count)
 		warn_nameless(
 			kernel, "/proc/kallsyms hides its addresses from this user",
@@ -120,9 +118,10 @@ static struct pp_error *read_once(struct kernel *kernel)
 		return read_running(kernel);
 	if (kernel->build_id.size || options->kernel_release)
 		warn_nameless(kernel, "the one that was recorded is not the one running",
-			      COPY_REMEDY);
+			      KALLSYMS_REMEDY);
 	else
-		warn_nameless(kernel, "the recording does not say which one it was", COPY_REMEDY);
+		warn_nameless(kernel, "the recording does not say which one it was",
+			      KALLSYMS_REMEDY);
 	return NULL;
 }
 
@@ -180,7 +179,7 @@ struct pp_error *kernel_load_module(struct kernel *kernel, const struct object *
 	base = listed && address ? locate_module(kernel, module, name, listed, address) : 0;
 	if (!base) {
 		notify(kernel->options->notifier, NOTICE_WARNING,
-		       "no names for %s: %s; " COPY_REMEDY, module->short_name,
+		       "no names for %s: %s; " KALLSYMS_REMEDY, module->short_name,
 		       listed ? "it is not loaded as it was while recording" : "kallsyms lacks it");
 		return NULL;
 	}

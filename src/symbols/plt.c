@@ -208,6 +208,11 @@ static const struct decoder decoders[] = {
 	{ EM_AARCH64, R_AARCH64_GLOB_DAT, R_AARCH64_IRELATIVE, read_arm64_section },
 };
 
+bool plt_is_section(const char *name)
+{
+	return starts_with(name, ".plt") || !strcmp(name, ".iplt");
+}
+
 static struct pp_error *read_decoded(struct plt *plt, const struct decoder *decoder)
 {
 	Elf_Scn *section = NULL;
@@ -219,9 +224,7 @@ static struct pp_error *read_decoded(struct plt *plt, const struct decoder *deco
 	PP_TRY(read_slots(plt, ".rela.iplt", decoder));
 	vec_sort(&plt->slots, compare_slots);
 	while (plt->slots.count && elf_file_next_section(plt->file, &section, &header)) {
-		const char *name = elf_file_section_name(plt->file, &header);
-
-		if (starts_with(name, ".plt") || !strcmp(name, ".iplt"))
+		if (plt_is_section(elf_file_section_name(plt->file, &header)))
 			PP_TRY(decoder->read_section(plt, &header));
 	}
 	return NULL;

@@ -7,3 +7,6 @@
 /* Adds to @stubs. @functions, a finished table of the same file, names its indirect functions. */
 PP_MUST_USE struct pp_error *plt_read(const struct elf_file *file, const struct elf_layout *layout,
 				      struct symtab *functions, struct symtab *stubs);
+
+/* Whether a section of this name holds such stubs. */
+bool plt_is_section(const char *name);

@@ -202,17 +202,10 @@ void search_binary(const struct object *object, const struct symbol_options *opt
 		try_servers(&search, FETCH_BINARY);
 }
 
-static bool has_section(const struct elf_file *file, const char *name)
-{
-	GElf_Shdr header;
-
-	return elf_file_section(file, name, &header) && header.sh_type != SHT_NOBITS;
-}
-
+/* What dwz shares may be strings alone. */
 static bool has_dwarf(const struct elf_file *file)
 {
-	return has_section(file, ".debug_info") || has_section(file, ".zdebug_info") ||
-	       has_section(file, ".debug_str");
+	return elf_file_has_dwarf(file) || elf_file_has_section(file, ".debug_str");
 }
 
 static struct pp_error *verify_debug_file(const struct search *search, const struct elf_file *file)
@@ -233,7 +226,7 @@ static bool judge_debug_file(struct search *search, struct elf_file *file, struc
 		return flaw_of(error) != FLAW_MISSING &&
 		       reject(search, FLAW_DEBUG_DAMAGED, PP_TAKE(error));
 	/* A link may bear the binary's own name, and so lead back to it. */
-	if (!has_dwarf(file) && (search->needs_dwarf || !has_section(file, ".symtab")))
+	if (!has_dwarf(file) && (search->needs_dwarf || !elf_file_has_section(file, ".symtab")))
 		return false;
 	error = verify_debug_file(search, file);
 	if (!error)
@@ -243,19 +236,10 @@ static bool judge_debug_file(struct search *search, struct elf_file *file, struc
 	return false;
 }
 
-static struct cursor section_bytes(const struct elf_file *file, const char *name)
-{
-	GElf_Shdr header;
-
-	return elf_file_section(file, name, &header)
-		       ? elf_file_bytes(file, header.sh_offset, header.sh_size)
-		       : elf_file_bytes(file, 0, 0);
-}
-
 /* The name of the debug file, without a directory; or NULL. */
 static const char *read_link(const struct elf_file *binary, uint32_t *checksum)
 {
-	struct cursor link = section_bytes(binary, ".gnu_debuglink");
+	struct cursor link = elf_file_section_bytes(binary, ".gnu_debuglink");
 	const char *name = cursor_string(&link);
 
 	cursor_take(&link, -(strlen(name) + 1) % sizeof(*checksum));
@@ -301,7 +285,7 @@ void search_debug_file(const struct object *object, const struct elf_file *binar
 				 .wanted.build_id = elf_file_build_id(binary),
 				 .judge = judge_debug_file,
 				 .finding = finding,
-				 .needs_dwarf = has_section(binary, ".symtab") };
+				 .needs_dwarf = elf_file_has_section(binary, ".symtab") };
 	const char *link = read_link(binary, &search.checksum);
 	const struct held_file *held = find_held(object, options);
 
@@ -321,7 +305,7 @@ void search_shared_dwarf(const struct elf_file *file, const char *path,
 			 const struct symbol_options *options, struct finding *finding)
 {
 	struct search search = { options, path, .judge = judge_debug_file, .finding = finding };
-	struct cursor link = section_bytes(file, ".gnu_debugaltlink");
+	struct cursor link = elf_file_section_bytes(file, ".gnu_debugaltlink");
 	const char *name = cursor_string(&link);
 	PP_AUTO(heap) char *real = NULL;
 

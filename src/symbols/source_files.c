@@ -1,10 +1,10 @@
 #include "symbols/source_files.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "symbols/regular_file.h"
 
 static const char *without_levels(const char *path, uint64_t levels)
 {
@@ -48,16 +48,11 @@ static struct pp_error *split_lines(struct source_file *file)
 
 static struct pp_error *read_text(struct source_file *file)
 {
+	PP_AUTO(fd) int fd = -1;
 	struct stat status;
 	size_t size = 0;
 
-	if (stat(file->path, &status))
-		return pp_errno(errno, "cannot open %s", file->path);
-	if (!S_ISREG(status.st_mode))
-		return pp_fail("%s is not a regular file", file->path);
-	/* Files in procfs claim to be empty, and reading some of them has effects. */
-	if (!status.st_size)
-		return pp_fail("%s is empty", file->path);
+	PP_TRY(regular_file_open_filled(file->path, &fd, &status));
 	PP_TRY(file_read(file->path, &file->text, &size));
 	if (strlen(file->text) < size)
 		return pp_remedy(pp_fail("%s has NUL bytes, as UTF-16 has", file->path),

@@ -8,6 +8,7 @@
 #include "symbols/build_ids.h"
 #include "symbols/kallsyms.h"
 #include "symbols/mapped_file.h"
+#include "symbols/naming.h"
 
 /* The kernel's own limit is 64 bytes, less those of a long. */
 enum { MODULE_NAME_SIZE = 64, MINOR_BITS = 20 };
@@ -75,7 +76,7 @@ static struct pp_error *add_image(struct snapshot *snapshot, struct mmap_record 
 struct pp_error *snapshot_kernel(struct snapshot *snapshot)
 {
 	PP_AUTO(heap) char *kallsyms = NULL;
-	char name[sizeof("[kernel.kallsyms]_stext")];
+	char name[sizeof(KERNEL_NAME "_stext")];
 	struct kallsyms_anchor text = {};
 
 	PP_TRY(host_path(snapshot->host, &kallsyms, "/proc/kallsyms"));
@@ -83,7 +84,7 @@ struct pp_error *snapshot_kernel(struct snapshot *snapshot)
 	snapshot->is_kernel_hidden = !text.address;
 	if (!text.address)
 		return NULL;
-	snprintf(name, sizeof(name), "[kernel.kallsyms]%s", text.name);
+	snprintf(name, sizeof(name), KERNEL_NAME "%s", text.name);
 
 	struct mmap_record image = kernel_mapping(name, text.address, UINT64_MAX - text.address);
 

@@ -2,23 +2,23 @@
 
 #include <endian.h>
 
+#include "symbols/go_table.h"
+#include "symbols/plt.h"
+
 /* Enough for the dynamic loader's, which calls twice. */
 enum { ENTRY_CODE_SIZE = 96 };
 
-static struct pp_error *survey_sections(struct code *code)
+static struct pp_error *find_stubs(struct code *code)
 {
 	const struct elf_file *elf = &code->file->elf;
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
 	while (elf_file_next_section(elf, &section, &header)) {
-		const char *name = elf_file_section_name(elf, &header);
 		struct elf_extent extent = { header.sh_addr, header.sh_offset, header.sh_size };
 
-		if (!strncmp(name, ".plt", strlen(".plt")) || !strcmp(name, ".iplt"))
+		if (plt_is_section(elf_file_section_name(elf, &header)))
 			PP_TRY(vec_push(&code->stubs, extent));
-		else if (!strcmp(name, ".go.buildinfo") || !strcmp(name, ".gopclntab"))
-			code->has_go = true;
 	}
 	return NULL;
 }
@@ -33,8 +33,9 @@ struct pp_error *code_open(struct code *code, struct objects *objects, const str
 	if (!file || file->elf.header.e_machine != arch->elf_machine)
 		return NULL;
 	code->file = file;
+	code->has_go = elf_file_has_go(&file->elf);
 	code->eh_frame = dwarf_getcfi_elf(file->elf.elf);
-	return survey_sections(code);
+	return find_stubs(code);
 }
 
 static Dwarf_Frame *frame_at(Dwarf_CFI *cfi, uint64_t address, bool *is_damaged)

@@ -4,8 +4,7 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "perfdata/features.h"
-
-#define KERNEL_NAME "[kernel.kallsyms]"
+#include "symbols/naming.h"
 
 struct listing {
 	struct out *out;

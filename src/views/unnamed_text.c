@@ -33,7 +33,7 @@ static const char *remedy_for(enum flaw_kind kind)
 	case FLAW_JIT_MAP_REFUSED:
 		return "remove it and record again, or pass -f if it is a file that you trust";
 	case FLAW_NO_KALLSYMS:
-		return "give --kallsyms a copy of /proc/kallsyms that root made where it was recorded";
+		return KALLSYMS_REMEDY;
 	case FLAW_NONE:
 	case FLAW_COUNT:
 		break;
