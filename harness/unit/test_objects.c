@@ -1,4 +1,5 @@
 /* What objects are called, and when two mentions are of the same one. */
+#include "symbols/overlay.h"
 #include "symbols_rig.h"
 
 #define USER(name)                                              \
@@ -151,9 +152,30 @@ static void another_vdso_gets_no_names(void **state)
 		assert_string_equal(symbols_rig_name(rig, object, offset), "");
 }
 
+/* Under the sanitizers, this also shows that the text of the flaw is freed. */
+static void a_jit_map_that_comes_late_ends_the_flaw(void **state)
+{
+	struct symbols_rig *rig = *state;
+	struct object_mention mention = { "//anon", .is_executable = true, .pid = 1 };
+	PP_AUTO(overlay) struct overlay map = {};
+	bool has_grown;
+
+	symbols_rig_open(rig, (struct symbol_options){ .symfs = "." });
+
+	const struct object *code = symbols_rig_intern(rig, mention);
+
+	assert_string_equal(symbols_rig_name(rig, code, 16), "");
+	assert_int_equal(objects_flaw(rig->objects, code).kind, FLAW_NO_JIT_MAP);
+	symbols_rig_check(overlay_add(&map, &(struct symbol){ 16, 32, .name = "late" }));
+	symbols_rig_check(objects_extend_jit_map(rig->objects, code, &map, &has_grown));
+	assert_string_equal(symbols_rig_name(rig, code, 16), "late");
+	assert_int_equal(objects_flaw(rig->objects, code).kind, FLAW_NONE);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		SYMBOLS_TEST(a_jit_map_that_comes_late_ends_the_flaw),
 		SYMBOLS_TEST(objects_are_called_what_perf_calls_them),
 		SYMBOLS_TEST(the_build_id_table_names_the_kernels_files),
 		SYMBOLS_TEST(there_is_one_object_for_each_path_and_build_id),

@@ -39,6 +39,12 @@ struct pp_error *object_files_blame(struct object_files *files, enum flaw_kind k
 	return NULL;
 }
 
+void object_files_absolve(struct object_files *files)
+{
+	free((char *)files->flaw.detail);
+	files->flaw = (struct flaw){};
+}
+
 static struct pp_error *adopt(struct object_files *files, struct finding *finding,
 			      struct object_file *file)
 {
@@ -104,5 +110,5 @@ void object_files_fini(struct object_files *files)
 {
 	object_file_fini(&files->binary);
 	object_file_fini(&files->debug);
-	free((char *)PP_TAKE(files->flaw.detail));
+	object_files_absolve(files);
 }

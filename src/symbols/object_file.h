@@ -31,4 +31,7 @@ PP_MUST_USE struct pp_error *object_files_debug(struct object_files *files,
 PP_MUST_USE struct pp_error *object_files_blame(struct object_files *files, enum flaw_kind kind,
 						struct pp_error *cause);
 
+/* Forgets the flaw. */
+void object_files_absolve(struct object_files *files);
+
 void object_files_fini(struct object_files *files);

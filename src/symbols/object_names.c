@@ -105,7 +105,7 @@ struct pp_error *objects_extend_jit_map(struct objects *objects, const struct ob
 		*taken = 0;
 	*has_grown = *taken < map->symbols.count;
 	entry->is_loaded = true;
-	entry->files.flaw = (struct flaw){};
+	object_files_absolve(&entry->files);
 	for (; *taken < map->symbols.count; ++*taken)
 		PP_TRY(overlay_add(&entry->jit_map, map->symbols.items[*taken]));
 	return NULL;
