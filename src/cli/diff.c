@@ -255,12 +255,10 @@ static void warn_of_lone_events(struct console *console, const struct contest *c
 
 static uint64_t samples_read(const struct profile *profile)
 {
-	uint64_t samples = 0;
+	uint64_t samples = weights_sum(profile->hidden.items, profile->hidden.count).samples;
 
 	vec_each(&profile->tallies, tally)
 		samples += tally->weight.samples;
-	vec_each(&profile->hidden, weight)
-		samples += weight->samples;
 	return samples;
 }
 

@@ -116,7 +116,6 @@ static struct pp_error *load(struct subject *subject, uint64_t quantum, struct n
 	struct notifier notifier = { take_note, &notes };
 	struct replay *replay = &subject->playback.replay;
 	struct profile *profile = &subject->profile;
-	uint64_t hidden = 0;
 
 	*profile = (struct profile){ .frames = &replay->frames,
 				     .aspects = FLAME_ASPECTS,
@@ -124,11 +123,10 @@ static struct pp_error *load(struct subject *subject, uint64_t quantum, struct n
 	PP_TRY(replay_into(replay, profile));
 
 	struct gaps gaps = playback_gaps(&subject->playback);
+	uint64_t hidden = weights_sum(profile->hidden.items, profile->hidden.count).samples;
 
 	gaps_warn(&notifier, &gaps);
 	PP_TRY(unnamed_write(notes.text, profile, false));
-	vec_each(&profile->hidden, weight)
-		hidden += weight->samples;
 	if (hidden)
 		out_printf(notes.text,
 			   "%sFilters leave out %" PRIu64 " samples; shares are of the rest\n",

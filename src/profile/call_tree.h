@@ -31,4 +31,13 @@ PP_MUST_USE struct pp_error *call_tree_build(struct call_tree *tree, const struc
 PP_MUST_USE struct pp_error *call_tree_plant(struct call_tree *tree, const struct row *row);
 PP_MUST_USE struct pp_error *call_tree_grow(struct call_tree *tree, uint32_t index);
 
+/* The child that every stack through @node, which has been grown, goes on to; or NULL. */
+static inline const struct call_node *call_tree_sole_child(const struct call_tree *tree,
+							   const struct call_node *node)
+{
+	const struct call_node *child = tree->nodes.items + node->first_child;
+
+	return node->child_count == 1 && child->total.samples == node->total.samples ? child : NULL;
+}
+
 void call_tree_fini(struct call_tree *tree);

@@ -54,8 +54,8 @@ static bool allows_id(const struct id_set *ids, int32_t id)
 
 static bool allows_object(const struct intern *names, const struct object *object)
 {
-	return object ? allows_name(names, object->short_name) || allows_name(names, object->path)
-		      : allows_name(names, "[unknown]");
+	return allows_name(names, object_short_name(object)) ||
+	       (object && allows_name(names, object->path));
 }
 
 /* By its whole name, or as a report shortens that. */
@@ -74,7 +74,7 @@ static struct pp_error *allows_function(const struct intern *names, const char *
 static struct pp_error *learn_match(struct filter *filter, const struct function *function,
 				    struct function_match *match)
 {
-	const char *name = function->symbol ? function->symbol->name : function->label ?: "";
+	const char *name = function_whole_name(function);
 	uint32_t number;
 
 	match->is_known = true;
@@ -132,7 +132,7 @@ static struct pp_error *has_name(struct frames *frames, const struct step *step,
 
 	PP_TRY(find_leaf(frames, step, &frame));
 	PP_TRY(frames_name(frames, frame));
-	*is_named = frames->functions.items[frames->all.items[frame].function].symbol;
+	*is_named = frames_function_at(frames, frame)->symbol;
 	return NULL;
 }
 

@@ -18,6 +18,12 @@ struct frame {
 	bool is_return_address;
 };
 
+static inline bool frame_is_in_kernel(const struct frame *frame)
+{
+	return frame->cpumode == PERF_RECORD_MISC_KERNEL ||
+	       frame->cpumode == PERF_RECORD_MISC_GUEST_KERNEL;
+}
+
 /* An address with neither a name nor an unwind entry counts as a function of its own. */
 struct function {
 	const struct symbol *symbol; /* NULL if it has no name */
@@ -25,6 +31,12 @@ struct function {
 	uint32_t frame; /* the first that was seen in it */
 	const struct inlined *inlined; /* NULL for a function that has code of its own */
 };
+
+/* Neither shortened nor marked; "" for a lone address. */
+static inline const char *function_whole_name(const struct function *function)
+{
+	return function->symbol ? function->symbol->name : function->label ?: "";
+}
 
 /* What a frame stands for once inlining is undone: consecutive frames, innermost first. */
 struct levels {
@@ -101,6 +113,12 @@ frames_number(struct frames *frames, const struct frame *frame, uint32_t *number
 
 /* Sets the frame's `function`. */
 PP_MUST_USE struct pp_error *frames_name(struct frames *frames, uint32_t frame);
+
+/* Of a frame that has been named. */
+static inline const struct function *frames_function_at(const struct frames *frames, uint32_t frame)
+{
+	return &frames->functions.items[frames->all.items[frame].function];
+}
 
 /* The function that user-mode frames in @symbol have been given; NO_FUNCTION if none has. */
 uint32_t frames_function_of(const struct frames *frames, const struct object *object,

@@ -8,6 +8,21 @@ struct recent_row {
 	uint32_t row;
 };
 
+struct cost *costs_new(struct arena *arena, size_t count)
+{
+	struct cost *costs = arena_alloc(arena, count * sizeof(*costs));
+
+	return costs ? memset(costs, 0, count * sizeof(*costs)) : NULL;
+}
+
+void costs_add(struct cost *sums, const struct cost *more, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		weight_add(&sums[i].self, more[i].self);
+		weight_add(&sums[i].children, more[i].children);
+	}
+}
+
 /* A number that is the same for the frames that share a row. */
 static struct pp_error *place_of(struct histogram *histogram, uint32_t frame,
 				 enum aspect by_function, enum aspect by_object, uint32_t *place)
@@ -45,32 +60,26 @@ static struct pp_error *refine_by_source(struct histogram *histogram, uint32_t f
 static struct pp_error *add_row(struct histogram *histogram, const struct tally *tally,
 				uint32_t frame)
 {
-	size_t size = histogram->event_count * sizeof(struct cost);
-	struct cost *costs = arena_alloc(&histogram->costs, size);
+	struct cost *costs = costs_new(&histogram->costs, histogram->event_count);
 
 	if (!costs)
 		return pp_out_of_memory();
 	return vec_push(&histogram->rows,
-			(struct row){ tally->context, frame, tally->source, memset(costs, 0, size),
+			(struct row){ tally->context, frame, tally->source, costs,
 				      .least_depth = UINT32_MAX, .last_tally = NO_TALLY });
 }
 
 static bool scope_has_frame(const struct scope *scope, const struct frames *frames, uint32_t number)
 {
 	const struct frame *frame = &frames->all.items[number];
-	bool is_kernel = frame->cpumode == PERF_RECORD_MISC_KERNEL ||
-			 frame->cpumode == PERF_RECORD_MISC_GUEST_KERNEL;
 
-	if (is_kernel ? scope->hides_kernel : scope->hides_user)
+	if (frame_is_in_kernel(frame) ? scope->hides_kernel : scope->hides_user)
 		return false;
-	if (scope->hides_unnamed && !frames->functions.items[frame->function].symbol)
+	if (scope->hides_unnamed && !frames_function_at(frames, number)->symbol)
 		return false;
-	if (scope->name_part) {
-		const struct function *function = &frames->functions.items[frame->function];
-
-		if (!strstr(function->symbol ? function->symbol->name : function->label ?: "", scope->name_part))
-			return false;
-	}
+	if (scope->name_part &&
+	    !strstr(function_whole_name(frames_function_at(frames, number)), scope->name_part))
+		return false;
 	return !scope->object_name ||
 	       (frame->object && !strcmp(frame->object->short_name, scope->object_name));
 }

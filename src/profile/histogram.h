@@ -17,6 +17,10 @@ struct cost {
 	struct weight children; /* of every stack that the row is in, each once; includes `self` */
 };
 
+/* A zeroed cost for each of @count events. NULL if memory ran out. */
+struct cost *costs_new(struct arena *arena, size_t count);
+void costs_add(struct cost *sums, const struct cost *more, size_t count);
+
 struct row {
 	uint32_t context;
 	uint32_t frame,

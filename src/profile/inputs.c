@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "perfdata/features.h"
+#include "profile/sample_times.h"
 
 struct start {
 	uint64_t time;
@@ -150,50 +151,24 @@ struct pp_error *inputs_survey(struct inputs *inputs, struct event_table *events
 	return NULL;
 }
 
-/* A recording that was cut short, or saved from a pipe, does not say, so it is read through. */
-static struct pp_error *widen_span(const struct recording *recording, uint64_t *first,
-				   uint64_t *last)
-{
-	const struct features *features = recording_features(recording);
-	PP_AUTO(recording) struct recording *again = NULL;
-
-	if (features->last_sample_time) {
-		*first = MIN_OF(*first, features->first_sample_time);
-		*last = MAX_OF(*last, features->last_sample_time);
-		return NULL;
-	}
-	PP_TRY(recording_open_again(recording, &again));
-	if (!again)
-		return pp_remedy(pp_fail("the length of %s is not known until it has been read",
-					 recording_origin(recording).name),
-				 "give --time in seconds, or save the recording to a file first");
-	for (;;) {
-		struct record record;
-		/* The reading that follows will tell of it. */
-		PP_AUTO(pp_error) struct pp_error *damage = recording_next(again, &record);
-
-		if (damage || !record.bytes)
-			return NULL;
-		if (record.type == PERF_RECORD_SAMPLE) {
-			*first = MIN_OF(*first, record.time);
-			*last = MAX_OF(*last, record.time);
-		}
-	}
-}
-
 struct pp_error *inputs_find_span(const struct inputs *inputs, const struct recording *opened,
 				  uint64_t *first, uint64_t *last)
 {
-	*first = UINT64_MAX;
-	*last = 0;
-	PP_TRY(widen_span(opened, first, last));
+	struct sample_times times = {};
+
+	PP_TRY(sample_times_add(&times, opened));
+	if (times.is_unknown) /* which none of several inputs can be */
+		return pp_remedy(pp_fail("the length of %s is not known until it has been read",
+					 recording_origin(opened).name),
+				 "give --time in seconds, or save the recording to a file first");
 	for (size_t i = 1; i < inputs->paths.count; i++) {
 		PP_AUTO(recording) struct recording *recording = NULL;
 
 		PP_TRY(open_silently(inputs, i, &recording));
-		PP_TRY(widen_span(recording, first, last));
+		PP_TRY(sample_times_add(&times, recording));
 	}
-	*first = MIN_OF(*first, *last);
+	*first = MIN_OF(times.first, times.last);
+	*last = times.last;
 	return NULL;
 }
 

@@ -130,6 +130,15 @@ static inline void weight_add(struct weight *sum, struct weight more)
 	sum->period += more.period;
 }
 
+static inline struct weight weights_sum(const struct weight *weights, size_t count)
+{
+	struct weight sum = {};
+
+	for (size_t i = 0; i < count; i++)
+		weight_add(&sum, weights[i]);
+	return sum;
+}
+
 static inline double percent_of(uint64_t part, uint64_t whole)
 {
 	return whole ? 100.0 * (double)part / (double)whole : 0;

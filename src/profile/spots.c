@@ -3,21 +3,6 @@
 /* As an offset, it sorts after all the spots of its function. */
 #define WHOLE_FUNCTION UINT64_MAX
 
-struct cost *costs_new(struct arena *arena, size_t count)
-{
-	struct cost *costs = arena_alloc(arena, count * sizeof(*costs));
-
-	return costs ? memset(costs, 0, count * sizeof(*costs)) : NULL;
-}
-
-void costs_add(struct cost *sums, const struct cost *more, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		weight_add(&sums[i].self, more[i].self);
-		weight_add(&sums[i].children, more[i].children);
-	}
-}
-
 static struct pp_error *find_spot(struct spots *spots, uint32_t function, uint64_t offset,
 				  struct spot **spot)
 {

@@ -31,10 +31,6 @@ struct spots {
 	struct arena costs;
 };
 
-/* A zeroed cost for each of @count events. NULL if memory ran out. */
-struct cost *costs_new(struct arena *arena, size_t count);
-void costs_add(struct cost *sums, const struct cost *more, size_t count);
-
 PP_MUST_USE struct pp_error *spots_build(struct spots *spots);
 
 /* The function of @frame, or if that is inlined, the one that holds most of its samples. */

@@ -9,10 +9,7 @@ static enum site_kind kind_of(const struct frames *frames, const struct frame *f
 		return SITE_CUT;
 	if (frames->functions.items[frame->function].inlined)
 		return SITE_INLINED;
-	if (frame->cpumode == PERF_RECORD_MISC_KERNEL ||
-	    frame->cpumode == PERF_RECORD_MISC_GUEST_KERNEL)
-		return SITE_KERNEL;
-	return SITE_USER;
+	return frame_is_in_kernel(frame) ? SITE_KERNEL : SITE_USER;
 }
 
 static const char *name_after(struct stacks *stacks, const struct object *object)

@@ -10,7 +10,7 @@ static struct pp_error *counters_of(struct unnamed_list *list, struct frames *fr
 	*counters = NULL;
 	if (frame->function == NO_FUNCTION)
 		PP_TRY(frames_name(frames, number));
-	if (frames->functions.items[frames->all.items[number].function].symbol)
+	if (frames_function_at(frames, number)->symbol)
 		return NULL;
 	PP_TRY(vec_reach(&list->all, index, (struct unnamed){}));
 	*counters = &list->all.items[index];
@@ -47,12 +47,9 @@ static struct pp_error *count_tally(struct unnamed_list *list, const struct prof
 static int most_samples_first(const void *left, const void *right)
 {
 	const struct unnamed *a = left, *b = right;
+	int order = COMPARE(b->samples, a->samples) ?: COMPARE(b->callers, a->callers);
 
-	if (a->samples != b->samples)
-		return a->samples < b->samples ? 1 : -1;
-	if (a->callers != b->callers)
-		return a->callers < b->callers ? 1 : -1;
-	return strcmp(a->object ? a->object->path : "", b->object ? b->object->path : "");
+	return order ?: strcmp(a->object ? a->object->path : "", b->object ? b->object->path : "");
 }
 
 struct pp_error *unnamed_list_build(struct unnamed_list *list, const struct profile *profile)

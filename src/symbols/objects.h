@@ -31,6 +31,12 @@ struct object {
 	uint32_t generation; /* of the inode, or 0 */
 };
 
+/* For an address that may be in no mapping. */
+static inline const char *object_short_name(const struct object *object)
+{
+	return object ? object->short_name : "[unknown]";
+}
+
 struct symbol {
 	uint64_t start, end; /* offsets into the object */
 	const char *name; /* demangled; "" if only the function's extent is known */

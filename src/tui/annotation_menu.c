@@ -49,7 +49,7 @@ static struct pp_error *choose(struct screen *screen, const struct annotation_op
 
 		int key = screen_read_key(screen, NO_DEADLINE);
 
-		if (key == 'q' || key == PRESS_ESCAPE || key == PRESS_END)
+		if (key_closes(key))
 			return NULL;
 		if (key == PRESS_ENTER || key == 'a')
 			PP_TRY(dialog_error(screen,

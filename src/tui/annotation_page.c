@@ -384,8 +384,7 @@ static struct pp_error *show_function(struct visit *visit, const struct annotati
 
 		int key = screen_read_key(visit->screen, NO_DEADLINE);
 
-		if (key == 'q' || key == PRESS_ESCAPE || key == PRESS_END ||
-		    (key == PRESS_LEFT && !page.list.shift))
+		if (key_closes(key) || (key == PRESS_LEFT && !page.list.shift))
 			return NULL;
 		page.outcome = NULL;
 		page.callee = NO_FUNCTION;

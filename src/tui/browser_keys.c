@@ -308,8 +308,7 @@ static struct pp_error *show_menu(struct browser *browser)
 	uint32_t frame;
 
 	if (sheet_frame(sheet, ASPECT_FUNCTION, &frame))
-		offer(&menu, annotate, "Annotate",
-		      frames->functions.items[frames->all.items[frame].function].label);
+		offer(&menu, annotate, "Annotate", frames_function_at(frames, frame)->label);
 	if (line && line->marker != MARKER_NONE)
 		offer(&menu, toggle_entry,
 		      line->marker == MARKER_FOLDED ? "Unfold its" : "Fold its", beneath(sheet));

@@ -13,11 +13,6 @@ void draw_status(struct screen *screen, const char *text)
 	screen_text(screen, INK_PLAIN, text);
 }
 
-static bool closes(int key)
-{
-	return key == PRESS_ESCAPE || key == PRESS_END || key == 'q';
-}
-
 /* It takes the foot of the window, so that the row that it is about may stay in view. */
 int dialog_menu(struct screen *screen, const char *title, const char *const *items, size_t count)
 {
@@ -42,7 +37,7 @@ int dialog_menu(struct screen *screen, const char *title, const char *const *ite
 
 		if (key == PRESS_ENTER && count)
 			return (int)list.selected;
-		if (closes(key))
+		if (key_closes(key))
 			return -1;
 		if (screen_height(screen) != height_before)
 			screen_clear(screen);
@@ -127,7 +122,7 @@ struct pp_error *dialog_text(struct screen *screen, const char *title, const cha
 {
 	struct list list = {};
 
-	for (int key = 0; !closes(key) && key != PRESS_ENTER;) {
+	for (int key = 0; !key_closes(key) && key != PRESS_ENTER;) {
 		PP_AUTO(page) struct page page = {};
 
 		PP_TRY(page_wrap(&page, text, screen_width(screen)));

@@ -51,10 +51,7 @@ static struct call_node *node_at(const struct outline *outline, uint32_t index)
 
 static bool continues(const struct outline *outline, uint32_t index)
 {
-	const struct call_node *node = node_at(outline, index);
-
-	return node->child_count == 1 &&
-	       node_at(outline, node->first_child)->total.samples == node->total.samples;
+	return call_tree_sole_child(&outline->tree, node_at(outline, index));
 }
 
 static struct pp_error *add_run(struct outline *outline, struct outline_line above, uint32_t index,

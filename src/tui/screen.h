@@ -24,6 +24,11 @@ enum {
 	PRESS_BACKSPACE,
 };
 
+static inline bool key_closes(int key)
+{
+	return key == PRESS_ESCAPE || key == PRESS_END || key == 'q';
+}
+
 enum ink { INK_PLAIN, INK_HOT, INK_WARM, INK_ACCENT, INK_FAINT, INK_BOLD };
 
 /* The ink for a share of the samples. */

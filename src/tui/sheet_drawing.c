@@ -173,10 +173,8 @@ static void put_line(const struct pen *pen, const struct outline_line *line)
 void sheet_write_title(struct out *out, const struct sheet *sheet)
 {
 	const struct histogram *histogram = &sheet->histogram;
-	struct weight total = {};
+	struct weight total = weights_sum(histogram->shown, histogram->event_count);
 
-	for (size_t i = 0; i < histogram->event_count; i++)
-		weight_add(&total, histogram->shown[i]);
 	out_printf(out, "Samples: %" PRIu64 " of event%s '%s', Event count (approx.): %" PRIu64,
 		   total.samples, histogram->event_count > 1 ? "s" : "",
 		   sheet->sets->items[sheet->set].title, total.period);

@@ -63,21 +63,6 @@ static void write_value(struct out *out, const struct call_graph *graph, struct 
 			    0, ' ');
 }
 
-static const struct call_node *children_of(const struct call_graph *graph,
-					   const struct call_node *node)
-{
-	return graph->tree.nodes.items + node->first_child;
-}
-
-/* The child that every stack through @node goes on to, if there is one. */
-static const struct call_node *sole_child(const struct call_graph *graph,
-					  const struct call_node *node)
-{
-	const struct call_node *child = children_of(graph, node);
-
-	return node->child_count == 1 && child->total.samples == node->total.samples ? child : NULL;
-}
-
 static void start_line(struct drawing *drawing, const char *text)
 {
 	out_bytes(drawing->out, drawing->rails.bytes, drawing->rails.size);
@@ -88,7 +73,7 @@ static void start_line(struct drawing *drawing, const char *text)
 static const struct call_node *draw_run(struct drawing *drawing, const struct call_node *node)
 {
 	for (;;) {
-		const struct call_node *next = sole_child(drawing->graph, node);
+		const struct call_node *next = call_tree_sole_child(&drawing->graph->tree, node);
 
 		write_function(drawing->out, drawing->graph, node);
 		out_char(drawing->out, '\n');
@@ -108,9 +93,8 @@ static void start_branch(struct drawing *drawing, struct weight weight, uint64_t
 	out_string(drawing->out, "--");
 }
 
-/* Recursion is as deep as a stack, which a record's 16-bit size keeps to 8,192 frames. */
-static void draw_branches(struct drawing *drawing,
-			  const struct call_node *node) // NOLINT(misc-no-recursion)
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as a stack, which has under 8,192 frames */
+static void draw_branches(struct drawing *drawing, const struct call_node *node)
 {
 	const struct call_graph *graph = drawing->graph;
 	bool is_fractal = graph->options->style == GRAPH_FRACTAL;
@@ -120,7 +104,7 @@ static void draw_branches(struct drawing *drawing,
 	size_t outer_rails = drawing->rails.size;
 
 	for (uint32_t i = 0; i < node->child_count && drawing->frames_left; i++) {
-		const struct call_node *child = children_of(graph, node) + i;
+		const struct call_node *child = &graph->tree.nodes.items[node->first_child + i];
 
 		rest.samples -= child->total.samples;
 		rest.period -= child->total.period;
@@ -143,7 +127,7 @@ static struct pp_error *write_tree(struct out *out, const struct call_graph *gra
 	struct drawing drawing = { out, graph,
 				   .frames_left = graph->options->print_limit ?: UINT64_MAX };
 	const struct call_node *node = graph->tree.nodes.items;
-	const struct call_node *trunk = sole_child(graph, node);
+	const struct call_node *trunk = call_tree_sole_child(&graph->tree, node);
 
 	if (!node->child_count)
 		return NULL;

@@ -1,6 +1,7 @@
 #include "views/cuts_text.h"
 
 #include "base/text.h"
+#include "profile/profile.h"
 
 enum { MOST_CAUSES_SHOWN = 5 };
 
@@ -44,19 +45,14 @@ static const struct cut_stacks *next_cause(const struct gaps *gaps,
 	return next;
 }
 
-static double share_of(const struct gaps *gaps, uint64_t samples)
-{
-	return 100.0 * (double)samples / (double)gaps->stacks;
-}
-
 void cuts_write(struct out *out, const struct gaps *gaps, const char *newline)
 {
 	uint64_t unexplained = gaps->counts[GAP_CUT_STACKS];
 	const struct cut_stacks *cause = NULL;
 
-	out_printf(out, ", %.2f%% of all", share_of(gaps, unexplained));
+	out_printf(out, ", %.2f%% of all", percent_of(unexplained, gaps->stacks));
 	for (int i = 0; i < MOST_CAUSES_SHOWN && (cause = next_cause(gaps, cause)); i++) {
-		out_printf(out, "%s%6.2f%% ", newline, share_of(gaps, cause->samples));
+		out_printf(out, "%s%6.2f%% ", newline, percent_of(cause->samples, gaps->stacks));
 		if (cause->object) {
 			out_string(out, "end in ");
 			out_text(out, cause->object->short_name);
@@ -67,5 +63,5 @@ void cuts_write(struct out *out, const struct gaps *gaps, const char *newline)
 	}
 	if (unexplained)
 		out_printf(out, "%s%6.2f%% have rarer causes", newline,
-			   share_of(gaps, unexplained));
+			   percent_of(unexplained, gaps->stacks));
 }

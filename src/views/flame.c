@@ -75,7 +75,7 @@ static struct pp_error *list_events(struct flame *flame)
 static struct pp_error *merge_site(struct merger *merger, const struct stack_site *site)
 {
 	struct flame *flame = merger->flame;
-	const char *object_name = site->object ? site->object->short_name : "[unknown]";
+	const char *object_name = object_short_name(site->object);
 	uint32_t name, object;
 
 	if (flame->matching)

@@ -5,11 +5,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "perfdata/features.h"
+#include "profile/sample_times.h"
 #include "views/attr_text.h"
-
-struct time_span {
-	uint64_t first, last; /* both 0 if unknown */
-};
 
 static void write_line(struct out *out, const char *label, const char *text)
 {
@@ -82,7 +79,7 @@ static void write_groups(struct out *out, const struct features *features,
 	}
 }
 
-static void write_sample_times(struct out *out, struct time_span span)
+static void write_sample_times(struct out *out, struct sample_times span)
 {
 	if (!span.last)
 		return;
@@ -252,42 +249,12 @@ static void write_other_features(struct out *out, const struct features *feature
 	write_feature_set(out, "missing", &missing);
 }
 
-/* Damage is for the main reader to report. */
-static bool next_sound_record(struct recording *recording, struct record *record)
-{
-	PP_AUTO(pp_error) struct pp_error *damage = recording_next(recording, record);
-
-	return !damage && record->bytes;
-}
-
-static struct pp_error *find_sample_times(const struct recording *recording, struct time_span *span)
-{
-	const struct features *features = recording_features(recording);
-	PP_AUTO(recording) struct recording *again = NULL;
-	struct record record;
-
-	/* perf stores zeros if it did not look at the samples. */
-	if (features_has(features, FEATURE_SAMPLE_TIME) && features->last_sample_time) {
-		*span = (struct time_span){ features->first_sample_time,
-					    features->last_sample_time };
-		return NULL;
-	}
-	PP_TRY(recording_open_again(recording, &again));
-	while (again && next_sound_record(again, &record)) {
-		if (record.type != PERF_RECORD_SAMPLE || !record.time)
-			continue;
-		span->first = span->first ? MIN_OF(span->first, record.time) : record.time;
-		span->last = MAX_OF(span->last, record.time);
-	}
-	return NULL;
-}
-
 struct pp_error *header_write(struct out *out, const struct recording *recording)
 {
 	const struct features *features = recording_features(recording);
-	struct time_span span = {};
+	struct sample_times span = {};
 
-	PP_TRY(find_sample_times(recording, &span));
+	PP_TRY(sample_times_add(&span, recording));
 	out_string(out, "# ========\n");
 	write_origin(out, recording_origin(recording));
 	write_machine(out, features);

@@ -61,25 +61,16 @@ void report_choose_sources(const struct report_options *options, const struct pr
 		 (sources->with_lines || report_shows_functions(options, profile)));
 }
 
-static struct weight sum_of(const struct weight *weights, size_t count)
-{
-	struct weight sum = {};
-
-	for (size_t i = 0; i < count; i++)
-		weight_add(&sum, weights[i]);
-	return sum;
-}
-
 static bool has_samples(const struct histogram *histogram)
 {
-	return sum_of(histogram->totals, histogram->event_count).samples;
+	return weights_sum(histogram->totals, histogram->event_count).samples;
 }
 
 static void write_totals(struct out *out, const struct event_set *set,
 			 const struct histogram *histogram)
 {
-	struct weight total = sum_of(histogram->totals, histogram->event_count);
-	struct weight shown = sum_of(histogram->shown, histogram->event_count);
+	struct weight total = weights_sum(histogram->totals, histogram->event_count);
+	struct weight shown = weights_sum(histogram->shown, histogram->event_count);
 
 	out_printf(out, "# Samples: %" PRIu64 "  of event%s '", total.samples,
 		   set->events.count > 1 ? "s" : "");

@@ -47,9 +47,7 @@ static void write_time(struct out *out, const struct profile *profile, const str
 
 static void write_object_of(struct out *out, const struct frames *frames, uint32_t frame)
 {
-	const struct object *object = frames->all.items[frame].object;
-
-	out_string(out, object ? object->short_name : "[unknown]");
+	out_string(out, object_short_name(frames->all.items[frame].object));
 }
 
 static void write_function_of(struct out *out, const struct frames *frames, uint32_t number)

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/clock.h"
+
 const char *stat_absence(const struct count_row *row)
 {
 	static const char *const words[] = {
@@ -20,8 +22,8 @@ int stat_decimals(const struct count_row *row)
 
 void stat_print_timestamp(struct out *out, const struct counts *counts, int width)
 {
-	out_printf(out, "%*" PRIu64 ".%09" PRIu64, width, counts->timestamp / 1000000000,
-		   counts->timestamp % 1000000000);
+	out_printf(out, "%*" PRIu64 ".%09" PRIu64, width, counts->timestamp / NS_PER_SECOND,
+		   counts->timestamp % NS_PER_SECOND);
 }
 
 const char *stat_cgroup(const struct stat_view *view, const struct count_row *row)
