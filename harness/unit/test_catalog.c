@@ -30,7 +30,7 @@ static void assert_listed(const char *pattern, const char *expected)
 	PP_AUTO(heap) char *text = NULL;
 
 	assert_null(catalog_collect(&machine, pattern, &catalog));
-	assert_null(event_list_print_json(&out, &catalog));
+	event_list_print_json(&out, &catalog);
 	assert_null(out_take_string(&out, &text));
 	assert_string_equal(text, expected);
 }

@@ -36,8 +36,10 @@ static struct pp_error *run_list(struct console *console, int argc, char **argv)
 	if (console->showed_help)
 		return NULL;
 	PP_TRY(catalog_collect(&machine, pattern, &catalog));
-	if (is_json)
-		return event_list_print_json(&console->output, &catalog);
+	if (is_json) {
+		event_list_print_json(&console->output, &catalog);
+		return NULL;
+	}
 	if (pattern && !catalog.count)
 		notify(machine.notifier, NOTICE_WARNING, "this machine offers nothing for '%s'",
 		       pattern);

@@ -1,8 +1,7 @@
 #include "views/event_list.h"
 
-#include <json-c/json_object.h>
-
 #include "base/text.h"
+#include "views/json.h"
 
 enum { NAME_WIDTH = 40 };
 
@@ -44,59 +43,29 @@ void event_list_print(struct out *out, const struct catalog *catalog)
 	}
 }
 
-/* JSON must be valid UTF-8, which a name need not be; out_text() sees to that. */
-static struct pp_error *add_member(struct json_object *object, const char *key, const char *value)
+static void print_member(struct out *out, const char *key, const char *value)
 {
-	PP_AUTO(out) struct out safe = {};
-	PP_AUTO(heap) char *text = NULL;
-
 	if (!value)
-		return NULL;
-	out_text(&safe, value);
-	PP_TRY(out_take_string(&safe, &text));
-
-	struct json_object *string = json_object_new_string(text);
-
-	if (string && !json_object_object_add(object, key, string))
-		return NULL;
-	json_object_put(string);
-	return pp_out_of_memory();
+		return;
+	out_printf(out, ",\"%s\":", key);
+	out_json_string(out, value);
 }
 
-static struct pp_error *print_object(struct out *out, struct json_object *object,
-				     const struct catalog_entry *entry)
-{
-	PP_TRY(add_member(object, "name", entry->name));
-	PP_TRY(add_member(object, "category", event_category_names[entry->category]));
-	PP_TRY(add_member(object, "alias", entry->alias));
-	PP_TRY(add_member(object, "description", entry->description));
-	PP_TRY(add_member(object, "pmu", entry->pmu));
-	PP_TRY(add_member(object, "encoding", entry->encoding));
-	PP_TRY(add_member(object, "scale", entry->scale));
-	PP_TRY(add_member(object, "unit", entry->unit));
-
-	const char *text = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
-
-	if (!text)
-		return pp_out_of_memory();
-	out_string(out, text);
-	return NULL;
-}
-
-struct pp_error *event_list_print_json(struct out *out, const struct catalog *catalog)
+void event_list_print_json(struct out *out, const struct catalog *catalog)
 {
 	out_char(out, '[');
 	vec_each(catalog, entry) {
-		struct json_object *object = json_object_new_object();
-
-		out_string(out, entry == catalog->items ? "\n" : ",\n");
-
-		struct pp_error *error =
-			object ? print_object(out, object, entry) : pp_out_of_memory();
-
-		json_object_put(object);
-		PP_TRY(error);
+		out_json_comma(out, entry - catalog->items);
+		out_string(out, "\n{\"name\":");
+		out_json_string(out, entry->name);
+		print_member(out, "category", event_category_names[entry->category]);
+		print_member(out, "alias", entry->alias);
+		print_member(out, "description", entry->description);
+		print_member(out, "pmu", entry->pmu);
+		print_member(out, "encoding", entry->encoding);
+		print_member(out, "scale", entry->scale);
+		print_member(out, "unit", entry->unit);
+		out_char(out, '}');
 	}
 	out_string(out, "\n]\n");
-	return NULL;
 }

@@ -5,4 +5,4 @@
 #include "events/catalog.h"
 
 void event_list_print(struct out *out, const struct catalog *catalog);
-PP_MUST_USE struct pp_error *event_list_print_json(struct out *out, const struct catalog *catalog);
+void event_list_print_json(struct out *out, const struct catalog *catalog);

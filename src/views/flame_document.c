@@ -2,6 +2,7 @@
 
 #include "views/flame_data.h"
 #include "views/flame_picture.h"
+#include "views/markup.h"
 
 /* Defines the string @name as the files that follow. Global, as -flto may part it from its users.
  */

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/text.h"
 #include "profile/comparison.h"
+#include "views/markup.h"
 
 /* In pixels. */
 enum { MARGIN = 12, TOP = 40, ROW = 20, PADDING = 4, LETTER = 7 };
@@ -29,37 +29,6 @@ struct picture {
 	struct box *boxes;
 	VEC(struct drawn) drawn;
 };
-
-/* Unlike HTML, XML has no way to hold U+FFFE and U+FFFF. */
-static bool is_no_character(const char *text)
-{
-	return starts_with(text, "\xef\xbf\xbe") || starts_with(text, "\xef\xbf\xbf");
-}
-
-static struct pp_error *write_cut_text(struct out *out, const char *text, size_t columns)
-{
-	PP_AUTO(out) struct out safe = {};
-	PP_AUTO(heap) char *string = NULL;
-
-	out_text_cut(&safe, text, columns);
-	PP_TRY(out_take_string(&safe, &string));
-	for (const char *next = string; *next; next++) {
-		if (is_no_character(next)) {
-			out_string(out, "&#xfffd;");
-			next += 2;
-		} else if (strchr("<>&", *next)) {
-			out_printf(out, "&#%d;", *next);
-		} else {
-			out_char(out, *next);
-		}
-	}
-	return NULL;
-}
-
-struct pp_error *markup_write_text(struct out *out, const char *text)
-{
-	return write_cut_text(out, text, SIZE_MAX);
-}
 
 static void weigh(struct picture *picture)
 {
@@ -182,7 +151,7 @@ static struct pp_error *write_box(const struct picture *picture, const struct dr
 		   top, width > 2 ? width - 1 : width, ROW - 1);
 	if (letters >= 3) {
 		out_printf(out, "<text x=\"%.1f\" y=\"%u\">", left + PADDING, top + ROW - 6);
-		PP_TRY(write_cut_text(out, drawn->name, (size_t)letters));
+		PP_TRY(markup_write_cut_text(out, drawn->name, (size_t)letters));
 		out_string(out, "</text>");
 	}
 	out_string(out, "</g>\n");

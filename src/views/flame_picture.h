@@ -9,6 +9,3 @@ enum { FLAME_PICTURE_WIDTH = 1200 };
 /* Writes one group of shapes, whose colours are those of flame_page/colours.css. */
 PP_MUST_USE struct pp_error *flame_picture_write(struct out *out, const struct flame *flame,
 						 unsigned *height);
-
-/* Like out_text(), as the content of an element of XML or HTML. */
-PP_MUST_USE struct pp_error *markup_write_text(struct out *out, const char *text);

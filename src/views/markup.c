@@ -1,0 +1,29 @@
+#include "views/markup.h"
+
+#include "base/text.h"
+
+/* Unlike HTML, XML has no way to hold U+FFFE and U+FFFF. */
+static bool is_no_character(const char *text)
+{
+	return starts_with(text, "\xef\xbf\xbe") || starts_with(text, "\xef\xbf\xbf");
+}
+
+struct pp_error *markup_write_cut_text(struct out *out, const char *text, size_t columns)
+{
+	PP_AUTO(out) struct out safe = {};
+	PP_AUTO(heap) char *string = NULL;
+
+	out_text_cut(&safe, text, columns);
+	PP_TRY(out_take_string(&safe, &string));
+	for (const char *next = string; *next; next++) {
+		if (is_no_character(next)) {
+			out_string(out, "&#xfffd;");
+			next += 2;
+		} else if (strchr("<>&", *next)) {
+			out_printf(out, "&#%d;", *next);
+		} else {
+			out_char(out, *next);
+		}
+	}
+	return NULL;
+}
