@@ -1,3 +1,4 @@
+/* pprof diff: what grew and what shrank between recordings. */
 #include "views/diff.h"
 
 #include <inttypes.h>
@@ -262,8 +263,7 @@ static uint64_t samples_read(const struct profile *profile)
 	return samples;
 }
 
-/* What a recording lacks would pass for a saving, or in the baseline make all else look like
- * growth. */
+/* What a recording lacks would pass for a saving, and what the baseline lacks for growth. */
 static struct pp_error *require_whole(const struct contender *contender)
 {
 	enum { SAMPLES_PER_TOLERATED_LOSS = 100 };

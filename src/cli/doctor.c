@@ -1,3 +1,4 @@
+/* pprof doctor: what works on this machine, and how to mend the rest. */
 #include "base/text.h"
 #include "capture/checkup.h"
 #include "cli/commands.h"

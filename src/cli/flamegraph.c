@@ -1,3 +1,4 @@
+/* pprof flamegraph: a recording, or the change between two, as one HTML or SVG file. */
 #include <inttypes.h>
 #include <strings.h>
 

@@ -1,3 +1,4 @@
+/* pprof list: the events that this machine offers. */
 #include "cli/commands.h"
 #include "views/event_list.h"
 

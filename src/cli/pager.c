@@ -21,8 +21,8 @@ void pager_allow(struct pager *pager, size_t screen_rows)
 
 	if (command && !command[strspn(command, " \t")])
 		return;
-	setenv("LESS", "FRSX",
-	       false); /* pass colours, wrap no lines, leave the text on the screen */
+	/* Pass colours, wrap no lines, leave the text on the screen. */
+	setenv("LESS", "FRSX", false);
 	pager->rows_left = screen_rows;
 }
 

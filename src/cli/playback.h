@@ -29,8 +29,7 @@ struct playback {
 
 struct option_group playback_options(struct playback *playback);
 
-/* Opens the recording, and serves --header and -D. @is_done is set if that was all there is to do.
- */
+/* Opens the recording, and serves --header and -D. Sets @is_done if nothing is left to do. */
 PP_MUST_USE struct pp_error *playback_open(struct console *console, struct playback *playback,
 					   bool *is_done);
 

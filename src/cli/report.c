@@ -1,3 +1,4 @@
+/* pprof report: where a recording's samples fell, as text or in the browser. */
 #include "views/report.h"
 
 #include "abi/attr.h"

@@ -1,3 +1,4 @@
+/* pprof top: where the time goes, live. */
 #include <errno.h>
 #include <fcntl.h>
 

@@ -5,8 +5,7 @@
 /* The most that we risk of calling any row of a table changed when none is. */
 #define FALSE_ALARM_RATE 0.01
 
-/* Exact counts have no sampling noise, but address randomisation moves a few events between runs.
- */
+/* Exact counts have no sampling noise, but address randomisation moves a few events. */
 enum { JITTER_OF_EXACT_COUNTS = 10 };
 
 static struct pp_error *make_standings(struct comparison *comparison, struct compared_row *row)

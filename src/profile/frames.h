@@ -41,8 +41,8 @@ static inline const char *function_whole_name(const struct function *function)
 /* What a frame stands for once inlining is undone: consecutive frames, innermost first. */
 struct levels {
 	struct source_line line; /* of the frame itself */
-	uint32_t first,
-		count; /* just the frame, if nothing is inlined; a count of 0 is "not yet" */
+	uint32_t first; /* the frame itself, if nothing is inlined */
+	uint32_t count; /* 0 until they are found */
 };
 
 /* Set `timeline`, which is borrowed, and what `sources` asks for, and zero the rest. */

@@ -23,8 +23,8 @@ void costs_add(struct cost *sums, const struct cost *more, size_t count);
 
 struct row {
 	uint32_t context;
-	uint32_t frame,
-		source; /* any one of those that it stands for; a source if it is a branch */
+	uint32_t frame; /* any one of those that it stands for */
+	uint32_t source; /* likewise, if it is a branch */
 	struct cost *costs; /* one for each event */
 	uint32_t least_depth; /* how near to the outermost frame it comes */
 	uint32_t last_tally; /* the last that was added to it */
@@ -41,8 +41,7 @@ struct scope {
 	const char *name_part; /* or NULL: only rows in functions whose name has it */
 };
 
-/* Set the fields above the gap, of which all but the first three may be zero; zero the rest, and
- * call histogram_build(). */
+/* Set the first three fields and any others above the gap, zero the rest, and build it. */
 struct histogram {
 	const struct profile *profile;
 	const uint32_t *events; /* borrowed */

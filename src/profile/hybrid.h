@@ -5,8 +5,7 @@
 
 /* Zeroed, it is empty. */
 struct hybrid_merge {
-	/* The first part stands for all, and the others are dummies, so groups keep their places.
-	 */
+	/* The first part stands for all. The others become dummies, so groups stay in place. */
 	struct event_table events;
 	VEC(uint32_t) whole_of; /* by the index of a part */
 };

@@ -3,7 +3,7 @@
 
 #include "profile/frames.h"
 
-/* Only names from programs and libraries are C++ or Rust: a JIT's follow no known grammar. */
+/* Only what is in a program or library is cut down: a JIT's names follow no known grammar. */
 static inline bool labels_apply_to(const struct frames *frames, const struct function *function)
 {
 	return function->symbol && frames->all.items[function->frame].object->kind == OBJECT_FILE;

@@ -85,8 +85,7 @@ static struct pp_error *add_names(struct intern *names, const struct matched_sid
 	return NULL;
 }
 
-/* How many names two objects share: 0 if under half of the fewer, the most if they are one build.
- */
+/* How many names they share: 0 if under half of the fewer, and the most for one build. */
 static struct pp_error *measure_likeness(const struct matched_side *baseline,
 					 const struct object *old, const struct matched_side *side,
 					 const struct object *new, size_t *likeness)

@@ -6,18 +6,21 @@
 
 #include "profile/frames.h"
 
-/* Zeroed, it is empty. Add the frames of each settled profile, the baseline first, and settle it.
- */
+struct matched_object {
+	const struct object *object; /* NULL if no frame is in it */
+	const char *name; /* in the baseline, if it is there */
+	const char *comm; /* `name` as the kernel would cut it, if it was renamed */
+};
+
+struct matched_side {
+	struct frames *frames; /* borrowed */
+	VEC(struct matched_object) objects; /* by index */
+	VEC(uint32_t) functions; /* to numbers in `function_keys` */
+};
+
+/* Zeroed, it is empty. Add the frames of each settled profile, baseline first; then settle it. */
 struct matching {
-	VEC(struct matched_side {
-		struct frames *frames; /* borrowed */
-		VEC(struct matched_object {
-			const struct object *object;
-			const char *name; /* in the baseline, if it is there */
-			const char *comm; /* `name` as the kernel would cut it, if it was renamed */
-		}) objects; /* by index; `object` is NULL where no frame is in one */
-		VEC(uint32_t) functions; /* to numbers in `function_keys` */
-	}) sides;
+	VEC(struct matched_side) sides;
 	struct intern function_keys;
 	VEC(bool) may_shorten; /* numbered as `function_keys` */
 	struct arena text;
@@ -38,8 +41,7 @@ PP_MUST_USE struct pp_error *matching_settle(struct matching *matching, bool sho
 const char *matching_object_name(const struct matching *matching, size_t side,
 				 const struct object *object);
 
-/* What a thread that is called @comm after a renamed program is called in the baseline; or @comm.
- */
+/* @comm, or the baseline's name for it if it is that of a renamed program. */
 const char *matching_comm(const struct matching *matching, size_t side, const char *comm);
 
 /* Which of @events counts what the one at @index in @own does, at any rate; or NO_EVENT. */

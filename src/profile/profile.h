@@ -24,8 +24,7 @@ enum aspect {
 	ASPECT_PREDICTION = 1 << 10,
 	ASPECT_CYCLES = 1 << 11,
 
-	ASPECT_INLINED =
-		1 << 12, /* a sample belongs to the innermost function inlined at its leaf */
+	ASPECT_INLINED = 1 << 12, /* a sample belongs to the innermost inlined function */
 	ASPECT_FILE = 1 << 13,
 	ASPECT_LINE = 1 << 14,
 	ASPECT_PARENT = 1 << 15, /* as the filter finds it */
@@ -68,6 +67,15 @@ struct tally {
 };
 _Static_assert(sizeof(struct tally) == 32, "two tallies per cache line");
 
+struct tally_list {
+	uint32_t first, last;
+};
+
+struct frame_list {
+	const uint32_t *items;
+	uint32_t count;
+};
+
 /* The frames of a tally, innermost first. */
 struct stack {
 	const uint32_t *callers;
@@ -94,14 +102,11 @@ struct profile {
 	const struct gauge *gauge; /* likewise */
 	VEC(struct weight) hidden; /* by event: what the filter hid */
 	VEC(struct tally) tallies;
-	VEC(struct tally_list { uint32_t first, last; }) tallies_by_event;
+	VEC(struct tally_list) tallies_by_event;
 	VEC(uint32_t) first_tally_of_leaf; /* without ASPECT_CALLERS; often its only one */
 	struct map tallies_by_key; /* all the others */
 	struct intern contexts, callers;
-	VEC(struct frame_list {
-		const uint32_t *items;
-		uint32_t count;
-	}) expanded_callers; /* `callers`, with their inlined frames */
+	VEC(struct frame_list) expanded_callers; /* `callers`, with their inlined frames */
 	struct arena expansions;
 	VEC(const char *) task_names;
 	struct map task_names_by_id;

@@ -31,8 +31,7 @@ PP_MUST_USE struct pp_error *replay_init(struct replay *replay, struct inputs *i
 /* From now on, `events` has one event for the parts that a hybrid CPU recorded apart. */
 PP_MUST_USE struct pp_error *replay_merge_hybrid(struct replay *replay);
 
-/* Borrows @filter, whose shares of time become times. Fails if the samples lack what it asks about.
- */
+/* Borrows @filter, and turns its shares into times. Fails if samples lack what it needs. */
 PP_MUST_USE struct pp_error *replay_set_filter(struct replay *replay, struct filter *filter);
 
 /*

@@ -18,7 +18,7 @@ struct kernel_table {
 
 	/* See kernel_table_narrow(). */
 	atomic_bool is_narrowed;
-	pthread_mutex_t lock;
+	pthread_mutex_t lock; /* for helgrind, which cannot tell that the flag orders `wanted` */
 	VEC(uint64_t) wanted;
 };
 

@@ -124,14 +124,13 @@ struct object_file; /* symbols/object_file.h */
 PP_MUST_USE struct pp_error *objects_file(struct objects *objects, const struct object *object,
 					  const struct object_file **file);
 
-/* Why objects_file() gave none, whether or not names are missing for that. */
-struct flaw objects_file_flaw(const struct objects *objects, const struct object *object);
-
-/* Its separate debug file, as with objects_file(). Ask only for what the object's own file lacks.
- */
+/* Likewise its separate debug file. Ask only for what the object's own file lacks. */
 PP_MUST_USE struct pp_error *objects_debug_file(struct objects *objects,
 						const struct object *object,
 						const struct object_file **file);
+
+/* Why objects_file() gave none, whether or not names are missing for that. */
+struct flaw objects_file_flaw(const struct objects *objects, const struct object *object);
 
 /* Why names are missing, as far as that has shown in what was asked for so far. */
 struct flaw objects_flaw(const struct objects *objects, const struct object *object);

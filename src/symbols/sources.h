@@ -25,7 +25,7 @@ struct source_level {
 	struct source_line line; /* of the instruction, or of the call to the level before */
 };
 
-/* Set the first six fields, of which the pointers are borrowed, and zero the rest. */
+/* Set the first five fields, of which the pointers are borrowed, and zero the rest. */
 struct sources {
 	struct objects *objects;
 	const struct notifier *notifier; /* told, once for each object, what is wrong with it */

@@ -75,8 +75,7 @@ static struct symtab_entry *end_of_aliases(const struct symtab *table, struct sy
 	return past;
 }
 
-/* The entry with the 1-based @number if it reaches @address, else the nearest around it that does.
- */
+/* Entry @number, from 1, if it reaches @address; else the nearest around it that does. */
 static uint32_t holder(const struct symtab *table, uint32_t number, uint64_t address)
 {
 	while (number && table->entries.items[number - 1].symbol.end <= address)

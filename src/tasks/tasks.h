@@ -41,8 +41,8 @@ struct tasks {
 	struct space modules;
 	int32_t exited[REMEMBERED_EXITS]; /* by exit number, modulo the size */
 	uint64_t exit_count;
-	uint32_t cause; /* the caller's number for the record being applied, noted on what it
-			   changes */
+	/* The caller's number for the record being applied. It is noted on what that changes. */
+	uint32_t cause;
 };
 
 /* NULL if there is none. The pointer lasts until the next record is applied. */

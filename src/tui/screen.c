@@ -48,8 +48,7 @@ static void note_ending(int number)
 	ending_signal = number;
 }
 
-/* endwin() is not safe in a handler, but the process is lost anyway and the terminal need not be.
- */
+/* endwin() is not safe here, but the process is lost anyway and the terminal need not be. */
 static void restore_and_crash(int number)
 {
 	endwin();

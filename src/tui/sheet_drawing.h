@@ -4,8 +4,7 @@
 #include "tui/screen.h"
 #include "tui/sheet.h"
 
-/* A line of raw text each: the totals; and the zooms, the search and the limit, if there are any.
- */
+/* A line of raw text each: the totals; and any zooms, search and limit. */
 void sheet_write_title(struct out *out, const struct sheet *sheet);
 void sheet_write_narrowing(struct out *out, const struct sheet *sheet);
 

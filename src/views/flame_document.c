@@ -4,8 +4,7 @@
 #include "views/flame_picture.h"
 #include "views/markup.h"
 
-/* Defines the string @name as the files that follow. Global, as -flto may part it from its users.
- */
+/* Defines the string @name as @files. It is global, as -flto may part it from its users. */
 #define EMBED(name, files)                                                   \
 	__asm__(".pushsection .rodata\n.globl " #name "\n" #name ":\n" files \
 		".byte 0\n.popsection\n");                                   \

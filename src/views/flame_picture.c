@@ -57,8 +57,9 @@ static double pixels_of(const struct picture *picture, uint64_t period)
 static int compare_drawn(const void *left_drawn, const void *right_drawn)
 {
 	const struct drawn *left = left_drawn, *right = right_drawn;
+	int order = COMPARE(left->row, right->row) ?: strcmp(left->name, right->name);
 
-	return COMPARE(left->row, right->row) ?: strcmp(left->name, right->name) ?: COMPARE(left->node, right->node);
+	return order ?: COMPARE(left->node, right->node);
 }
 
 static struct pp_error *lay_out(struct picture *picture)

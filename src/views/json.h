@@ -1,5 +1,4 @@
-/* JSON that is written as it is made, because a tree of a million values would be slow and large.
- */
+/* JSON that is written as it is made: a tree of a million values would be slow and large. */
 #pragma once
 
 #include "base/out.h"

@@ -84,9 +84,10 @@ static int most_self_first(const void *left_line, const void *right_line)
 {
 	const struct table_line *left = left_line;
 	const struct table_line *right = right_line;
+	int order = compare_leading_keys(left, right);
 
-	return compare_leading_keys(left, right) ?: COMPARE(right->row->costs->self.period, left->row->costs->self.period)
-		       ?: compare_lines(left, right);
+	order = order ?: COMPARE(right->row->costs->self.period, left->row->costs->self.period);
+	return order ?: compare_lines(left, right);
 }
 
 void table_order_by_self(struct table *table)
