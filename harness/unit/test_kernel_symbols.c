@@ -7,9 +7,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "symbols/build_ids.h"
 #include "symbols/kallsyms.h"
 #include "symbols/kernel_table.h"
+#include "symbols/running.h"
 
 #define TEXT 0xffffffff81000000
 #define MODULE 0xffffffffc0000000
@@ -322,9 +322,9 @@ static void the_anchor_is_text_where_there_is_one(void **state)
 static void build_ids_are_read_from_sysfs(void **state)
 {
 	boot(state);
-	assert_int_equal(build_id_of_kernel("sys").bytes[19], KERNEL_ID);
-	assert_int_equal(build_id_of_module("sys", "snd_pcm").bytes[19], MODULE_ID);
-	assert_int_equal(build_id_of_module("sys", "gone").size, 0);
+	assert_int_equal(running_kernel_build_id(".").bytes[19], KERNEL_ID);
+	assert_int_equal(running_module_build_id(".", "snd_pcm").bytes[19], MODULE_ID);
+	assert_int_equal(running_module_build_id(".", "gone").size, 0);
 }
 
 int main(void)

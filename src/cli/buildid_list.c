@@ -2,8 +2,9 @@
  */
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "symbols/build_ids.h"
+#include "host/host.h"
 #include "symbols/elf_file.h"
+#include "symbols/running.h"
 #include "views/build_id_list.h"
 
 static const struct option_spec specs[] = {
@@ -41,7 +42,8 @@ static struct pp_error *run_buildid_list(struct console *console, int argc, char
 	if (console->showed_help)
 		return NULL;
 	if (of_kernel)
-		return write_id(&console->output, build_id_of_kernel("/sys"), "the running kernel");
+		return write_id(&console->output, running_kernel_build_id(THIS_HOST.root),
+				"the running kernel");
 	if (input.paths.count == 1 && strcmp(input.paths.items[0], "-") &&
 	    open_if_elf(input.paths.items[0], &elf))
 		return write_id(&console->output, elf_file_build_id(&elf), input.paths.items[0]);

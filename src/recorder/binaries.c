@@ -3,9 +3,9 @@
 #include <sys/mman.h>
 
 #include "base/text.h"
-#include "symbols/build_ids.h"
 #include "symbols/mapped_file.h"
 #include "symbols/naming.h"
+#include "symbols/running.h"
 
 static struct pp_error *make_key(struct out *key, const struct build_id_entry *entry,
 				 uint64_t inode)
@@ -31,14 +31,12 @@ static struct pp_error *add_key(struct intern *keys, const struct out *key, bool
 static struct pp_error *identify_kernel_part(const struct host *host, const char *name,
 					     struct build_id *id)
 {
-	PP_AUTO(heap) char *sysfs = NULL;
 	PP_AUTO(heap) char *bare = strndup(name + 1, strcspn(name + 1, "]"));
 
 	if (!bare)
 		return pp_out_of_memory();
-	PP_TRY(host_path(host, &sysfs, "/sys"));
-	*id = strcmp(name, KERNEL_NAME) ? build_id_of_module(sysfs, bare)
-					: build_id_of_kernel(sysfs);
+	*id = strcmp(name, KERNEL_NAME) ? running_module_build_id(host->root, bare)
+					: running_kernel_build_id(host->root);
 	return NULL;
 }
 
@@ -50,7 +48,7 @@ static struct pp_error *identify_user_mapping(const struct host *host,
 	PP_AUTO(elf_file) struct elf_file file = {};
 
 	if (!strcmp(mmap->path, "[vdso]") && has_our_word_size)
-		*id = build_id_of_vdso();
+		*id = running_vdso_build_id();
 	PP_TRY(mapped_file_open(host, mmap, &file, NULL));
 	if (file.elf)
 		*id = elf_file_build_id(&file);

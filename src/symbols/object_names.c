@@ -2,13 +2,13 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "symbols/build_ids.h"
 #include "symbols/jit_map.h"
 #include "symbols/object_table.h"
+#include "symbols/running.h"
 
 static bool is_our_vdso(const struct objects *objects, const struct entry *entry)
 {
-	struct build_id ours = build_id_of_vdso();
+	struct build_id ours = running_vdso_build_id();
 
 	if (objects->options.symfs || is_foreign_vdso(OBJECT_VDSO, entry->start))
 		return false;

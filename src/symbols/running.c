@@ -5,54 +5,66 @@
 
 #include "base/file.h"
 #include "base/parse.h"
-#include "base/text.h"
-#include "symbols/build_ids.h"
+#include "host/procfs.h"
 
-/* The caller frees it. NULL if it cannot be read. */
-static char *read_proc(const char *root, const char *name)
+static struct build_id read_notes(const char *path)
 {
-	char path[PATH_MAX], *text = NULL;
+	PP_AUTO(heap) char *notes = NULL;
+	size_t size = 0;
+	PP_AUTO(pp_error) struct pp_error *error = file_read(path, &notes, &size);
 
-	snprintf(path, sizeof(path), "%s/proc/%s", root, name);
-	pp_error_free(file_read(path, &text, NULL));
-	return text;
+	return error ? (struct build_id){} : elf_notes_build_id(cursor_over(notes, size, false), 4);
 }
 
-static const char *sysfs_under(const char *root, char path[PATH_MAX])
+struct build_id running_kernel_build_id(const char *root)
 {
-	snprintf(path, PATH_MAX, "%s/sys", root);
-	return path;
-}
+	char path[PATH_MAX];
 
-bool running_kernel_is(const char *root, const struct build_id *build_id, const char *release)
-{
-	char sysfs[PATH_MAX];
-	struct build_id running = build_id_of_kernel(sysfs_under(root, sysfs));
-	PP_AUTO(heap) char *running_release = NULL;
-
-	if (build_id->size && running.size)
-		return build_id_equal(build_id, &running);
-	running_release = read_proc(root, "sys/kernel/osrelease");
-	return release && running_release && !strcmp(release, trim(running_release));
+	snprintf(path, sizeof(path), "%s/sys/kernel/notes", root);
+	return read_notes(path);
 }
 
 struct build_id running_module_build_id(const char *root, const char *name)
 {
-	char sysfs[PATH_MAX];
+	char path[PATH_MAX];
 
-	return build_id_of_module(sysfs_under(root, sysfs), name);
+	snprintf(path, sizeof(path), "%s/sys/module/%s/notes/.note.gnu.build-id", root, name);
+	return read_notes(path);
 }
 
-/* "ext4 983040 1 - Live 0xffffffffc0a00000 (E)" */
+struct build_id running_vdso_build_id(void)
+{
+	PP_AUTO(elf_file) struct elf_file file = {};
+	PP_AUTO(pp_error) struct pp_error *error = elf_file_open_vdso(&file);
+
+	return error ? (struct build_id){} : elf_file_build_id(&file);
+}
+
+bool running_kernel_is(const char *root, const struct build_id *build_id, const char *release)
+{
+	struct build_id running = running_kernel_build_id(root);
+	PP_AUTO(heap) char *running_release = NULL;
+
+	if (build_id->size && running.size)
+		return build_id_equal(build_id, &running);
+	pp_error_free(
+		host_read(&(struct host){ root }, &running_release, "/proc/sys/kernel/osrelease"));
+	return release && running_release && !strcmp(release, trim(running_release));
+}
+
+static struct pp_error *take_if_sought(void *context, const struct proc_module *module)
+{
+	struct proc_module *sought = context;
+
+	if (!strcmp(module->name, sought->name))
+		sought->start = module->start;
+	return NULL;
+}
+
 uint64_t running_module_address(const char *root, const char *name)
 {
-	PP_AUTO(heap) char *modules = read_proc(root, "modules");
+	struct proc_module sought = { .name = name };
 
-	for (char *rest = modules, *line; (line = strsep(&rest, "\n"));) {
-		const char *address = strstr(line, " 0x");
-
-		if (address && starts_with(line, name) && line[strlen(name)] == ' ')
-			return strtoull(address, NULL, 16);
-	}
-	return 0;
+	pp_error_free(proc_each_module(&(struct host){ root }, take_if_sought, &sought));
+	return sought.start;
 }

@@ -5,10 +5,10 @@
 #include <sys/mman.h>
 
 #include "host/procfs.h"
-#include "symbols/build_ids.h"
 #include "symbols/kallsyms.h"
 #include "symbols/mapped_file.h"
 #include "symbols/naming.h"
+#include "symbols/running.h"
 
 /* The kernel's own limit is 64 bytes, less those of a long. */
 enum { MODULE_NAME_SIZE = 64, MINOR_BITS = 20 };
@@ -55,17 +55,13 @@ static struct pp_error *add_module(void *context, const struct proc_module *modu
 }
 
 /* With its build id if mappings have them, so that a file that is never finished knows it. */
-static struct pp_error *add_image(struct snapshot *snapshot, struct mmap_record *image)
+static void add_image(struct snapshot *snapshot, struct mmap_record *image)
 {
-	PP_AUTO(heap) char *sysfs = NULL;
-
-	PP_TRY(host_path(snapshot->host, &sysfs, "/sys"));
 	if (snapshot->trailer.attr->flags & PERF_ATTR_BUILD_ID)
-		image->build_id = build_id_of_kernel(sysfs);
+		image->build_id = running_kernel_build_id(snapshot->host->root);
 	mmap_record_encode(snapshot->records,
 			   image->build_id.size ? PERF_RECORD_MMAP2 : PERF_RECORD_MMAP, image,
 			   &snapshot->trailer);
-	return NULL;
 }
 
 /*
@@ -90,7 +86,7 @@ struct pp_error *snapshot_kernel(struct snapshot *snapshot)
 
 	image.file_offset = text.address;
 	PP_TRY(proc_each_module(snapshot->host, end_image_before, &image));
-	PP_TRY(add_image(snapshot, &image));
+	add_image(snapshot, &image);
 	return proc_each_module(snapshot->host, add_module, snapshot);
 }
 
