@@ -2,8 +2,8 @@
 #include "views/archive.h"
 
 #include <signal.h>
-#include <stdio.h>
 
+#include "base/format.h"
 #include "cli/commands.h"
 #include "cli/playback.h"
 #include "perfdata/output_file.h"
@@ -21,7 +21,7 @@ static struct pp_error *name_after(const char *recording, char **name)
 		return pp_remedy(pp_usage("the archive of a pipe has no name"), "give one with -o");
 	while (length > 1 && recording[length - 1] == '/')
 		length--;
-	return asprintf(name, "%.*s.tar.gz", length, recording) < 0 ? pp_out_of_memory() : NULL;
+	return format_string(name, "%.*s.tar.gz", length, recording);
 }
 
 static struct pp_error *pack(struct console *console, struct playback *playback, const char *name)

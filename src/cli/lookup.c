@@ -1,8 +1,7 @@
 #include "cli/lookup.h"
 
-#include <stdio.h>
-
 #include "base/file.h"
+#include "base/format.h"
 #include "symbols/debuginfod.h"
 
 static struct pp_error *option_servers(void *field, const char *argument)
@@ -40,16 +39,14 @@ struct pp_error *lookup_start(struct lookup *lookup, const struct inputs *inputs
 			      struct symbol_options *symbols)
 {
 	const char *home = getenv("HOME");
-	char *cache = NULL;
 
-	if (home && asprintf(&cache, "%s/.debug", home) < 0)
-		return pp_out_of_memory();
-	lookup->cache = cache;
+	if (home)
+		PP_TRY(format_string(&lookup->cache, "%s/.debug", home));
 	if (lookup->servers)
 		PP_TRY(debuginfod_new(*lookup->servers ? lookup->servers : NULL,
 				      &lookup->debuginfod));
 	symbols->symfs = lookup->symfs;
-	symbols->cache = getenv("PERF_BUILDID_DIR") ?: cache;
+	symbols->cache = getenv("PERF_BUILDID_DIR") ?: lookup->cache;
 	symbols->debuginfod = lookup->debuginfod;
 	symbols->recorded_by = time_written(inputs);
 	return NULL;

@@ -15,6 +15,9 @@ struct build_id_entry {
 	const char *path;
 };
 
+/* How a recording names a group that its user did not. */
+#define ANONYMOUS_GROUP "{anon_group}"
+
 struct group_description {
 	const char *name;
 	uint32_t leader; /* an index into the event table; the other members follow it */

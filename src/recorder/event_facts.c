@@ -14,7 +14,7 @@ static struct pp_error *add_groups(struct features *features, const struct event
 		if (spec->is_member)
 			continue;
 
-		struct group_description group = { spec->group_name ?: "{anon_group}",
+		struct group_description group = { spec->group_name ?: ANONYMOUS_GROUP,
 						   spec - specs->items, group_size(specs, spec) };
 
 		if (group.member_count == 1)

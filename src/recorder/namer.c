@@ -105,8 +105,7 @@ static struct pp_error *need_offset(const struct visit *visit, const struct mapp
 	const struct symbol *symbol;
 	struct need *need;
 
-	while (namer->needs.count <= object->index)
-		PP_TRY(vec_push(&namer->needs, (struct need){}));
+	PP_TRY(vec_reach(&namer->needs, object->index, (struct need){}));
 	need = &namer->needs.items[object->index];
 	if (!need->object)
 		*need = (struct need){ object, .bias = mapping->bias };

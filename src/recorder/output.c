@@ -107,8 +107,7 @@ struct pp_error *output_open(struct output *output, const struct sink_options *o
 
 	*output = (struct output){ .options = options, .host = host, .events = events };
 	output->rotation.max_files = options->max_files;
-	while (output->parts.count <= options->lanes)
-		PP_TRY(vec_push(&output->parts, part));
+	PP_TRY(vec_reach(&output->parts, options->lanes, part));
 	describe_form(&output->features, options);
 	PP_TRY(facts_collect(&output->features, host, command_line));
 	PP_TRY(event_facts_collect(&output->features, host, specs));

@@ -1,8 +1,7 @@
 #include "symbols/source_files.h"
 
-#include <stdio.h>
-
 #include "base/file.h"
+#include "base/format.h"
 #include "base/text.h"
 #include "symbols/regular_file.h"
 
@@ -23,14 +22,12 @@ static struct pp_error *choose_path(const struct source_files *files, const char
 	} else if (files->symfs) {
 		PP_AUTO(heap) char *inside = NULL;
 
-		if (asprintf(&inside, "%s/%s", files->symfs, path) < 0)
-			return pp_out_of_memory();
+		PP_TRY(format_string(&inside, "%s/%s", files->symfs, path));
 		if (!access(inside, F_OK))
 			prefix = files->symfs;
 	}
-	if (asprintf(chosen, "%s%s%s", prefix ?: "", prefix && *path != '/' ? "/" : "", path) < 0)
-		return pp_out_of_memory();
-	return NULL;
+	return format_string(chosen, "%s%s%s", prefix ?: "", prefix && *path != '/' ? "/" : "",
+			     path);
 }
 
 /* As for compilers, a line ends with LF, CRLF or CR. */

@@ -5,17 +5,16 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <wchar.h>
 
 #include "base/clock.h"
+#include "base/format.h"
 #include "base/text.h"
 #include "views/style.h"
 
 enum {
 	ESCAPE_MS = 25, /* for the rest of a key's sequence */
 	LONGEST_WAIT_MS = 100, /* for the chore, and for a signal that another thread takes */
-	NS_PER_MS = 1000000,
 };
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
@@ -220,15 +219,9 @@ void screen_text(struct screen *screen, enum ink ink, const char *text)
 
 void screen_printf(struct screen *screen, enum ink ink, const char *format, ...)
 {
-	va_list arguments;
-	char *text;
+	PP_AUTO(heap) char *text = FORMAT_ARGUMENTS(format);
 
-	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) >= 0) {
-		screen_text(screen, ink, text);
-		free(text);
-	}
-	va_end(arguments);
+	screen_text(screen, ink, text ?: "");
 }
 
 void screen_skip_to(struct screen *screen, int column)
@@ -288,7 +281,7 @@ int screen_read_key(struct screen *screen, uint64_t deadline)
 			break;
 
 		uint64_t now = clock_read(CLOCK_MONOTONIC);
-		uint64_t wait_ms = now < deadline ? (deadline - now) / NS_PER_MS + 1 : 0;
+		uint64_t wait_ms = now < deadline ? (deadline - now) / NS_PER_MILLISECOND + 1 : 0;
 
 		timeout((int)MIN_OF(wait_ms, LONGEST_WAIT_MS));
 

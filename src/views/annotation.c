@@ -1,27 +1,17 @@
 #include "views/annotation.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
+#include "base/format.h"
 #include "symbols/object_file.h"
 
 PP_PRINTF(2)
 static struct pp_error *add_note(struct annotation *annotation, const char *format, ...)
 {
-	va_list arguments;
-	char *text;
+	PP_AUTO(heap) char *text = FORMAT_ARGUMENTS(format);
 	uint32_t number;
 
-	va_start(arguments, format);
-	int size = vasprintf(&text, format, arguments);
-	va_end(arguments);
-	if (size < 0)
-		return pp_out_of_memory();
-
-	struct pp_error *error = intern_add_string(&annotation->notes, text, &number);
-
-	free(text);
-	return error;
+	return text ? intern_add_string(&annotation->notes, text, &number) : pp_out_of_memory();
 }
 
 /* What is wrong with an object's DWARF is said once, and holds for all its functions. */

@@ -136,7 +136,7 @@ void event_line_write(struct out *out, const char *name, const struct perf_event
 void group_text_write(struct out *out, const struct group_description *group,
 		      const struct event_table *events)
 {
-	if (strcmp(group->name, "{anon_group}"))
+	if (strcmp(group->name, ANONYMOUS_GROUP))
 		out_text(out, group->name);
 	for (uint32_t member = 0; member < group->member_count; member++) {
 		out_char(out, member ? ',' : '{');

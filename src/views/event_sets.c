@@ -3,9 +3,6 @@
 #include "abi/attr.h"
 #include "profile/chain.h"
 
-/* How a recording names a group that its user did not. */
-#define ANONYMOUS_GROUP "{anon_group}"
-
 /* The events from @first to @past, less the dummies after the first. @group may be NULL. */
 static struct pp_error *add_set(struct event_sets *sets, const struct event_table *events,
 				size_t first, size_t past, const struct group_description *group)

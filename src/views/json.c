@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <json-c/json_object.h>
-#include <stdarg.h>
 #include <stdio.h>
 
+#include "base/format.h"
 #include "base/text.h"
 
 void out_json_string(struct out *out, const char *text)
@@ -29,15 +29,10 @@ void out_json_string(struct out *out, const char *text)
 
 void out_json_printf(struct out *out, const char *format, ...)
 {
-	va_list arguments;
-	char *text;
+	PP_AUTO(heap) char *text = FORMAT_ARGUMENTS(format);
 
-	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) >= 0) {
+	if (text)
 		out_json_string(out, text);
-		free(text);
-	} else if (!out->errnum) {
+	else if (!out->errnum)
 		out->errnum = ENOMEM;
-	}
-	va_end(arguments);
 }
