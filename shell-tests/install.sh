@@ -18,6 +18,7 @@ case_install_gives_everyone_every_part_and_uninstall_takes_it_back() {
 	local file
 	(umask 077 && staged_make install)
 	for file in bin/pprof{,-check,-results} share/man/man1/pprof{,-record,-check}.1 \
+		share/bash-completion/completions/pprof share/zsh/site-functions/_pprof \
 		share/doc/pprof-linux/{README.md,LICENSE,docs/install.md}; do
 		[[ -s $BIN/../$file ]] || fail "$file is not installed"
 	done

@@ -40,6 +40,8 @@ install: install-programs man ## Install the programs, man pages, completion and
 	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man1' $(MAN_PAGES)
 	install -D -m 644 -t '$(DESTDIR)$(DOCDIR)' $(filter-out docs/%,$(MANUAL))
 	install -D -m 644 -t '$(DESTDIR)$(DOCDIR)/docs' $(filter docs/%,$(MANUAL))
+	install -D -m 644 src/cli/completion/pprof.bash '$(DESTDIR)$(BASHDIR)/pprof'
+	install -D -m 644 src/cli/completion/_pprof '$(DESTDIR)$(ZSHDIR)/_pprof'
 
 install-programs: $(PROGRAMS) ## Install the programs alone
 	@! $(IS_ANOTHER_PPROF) || \
