@@ -42,7 +42,8 @@ pprof record -g --switch-output=10s --switch-max-files=6 ./program
 
 # EXIT STATUS
 
-That of _COMMAND_, or 0 without one. Its own errors are as in *pprof*(1).
+That of _COMMAND_, or 0 without one. If a signal ends the recording and _COMMAND_ then
+fails, pprof ends by that signal. Its own errors are as in *pprof*(1).
 
 # SEE ALSO
 

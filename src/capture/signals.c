@@ -45,7 +45,7 @@ struct signal_news signals_take(const struct signals *signals)
 		else if (info.ssi_signo == SIGUSR2)
 			news.asks_for_dump = true;
 		else
-			news.asks_to_stop = true;
+			news.stop_signal = (int)info.ssi_signo;
 	}
 	return news;
 }

@@ -14,7 +14,7 @@ struct signals {
 
 /* What has arrived. */
 struct signal_news {
-	bool asks_to_stop; /* SIGINT, SIGTERM or SIGHUP */
+	int stop_signal; /* SIGINT, SIGTERM or SIGHUP; or 0 */
 	bool child_changed;
 	bool asks_for_dump; /* SIGUSR2 */
 };

@@ -87,7 +87,7 @@ static struct pp_error *collect_until(struct top *top, const struct signals *sig
 		uint64_t left_ms = (deadline - now) / NS_PER_MILLISECOND + 1;
 
 		poll(&watched, 1, (int)MIN_OF(left_ms, (uint64_t)CATCH_UP_INTERVAL_MS));
-		top->is_interrupted |= signals_take(signals).asks_to_stop;
+		top->is_interrupted |= signals_take(signals).stop_signal != 0;
 		if (top->is_interrupted)
 			collector_stop(top->live.collector);
 		else

@@ -173,7 +173,7 @@ static enum ending find_ending(struct counter *counter, struct signal_news news)
 {
 	bool was_reaped = news.child_changed && workload_reap(&counter->workload);
 
-	if (news.asks_to_stop)
+	if (news.stop_signal)
 		return ASKED_TO_STOP;
 	if (was_reaped)
 		return COMMAND_ENDED;

@@ -1,5 +1,7 @@
 #include "recorder/recorder.h"
 
+#include <sys/wait.h>
+
 #include "capture/signals.h"
 #include "host/cpus.h"
 #include "recorder/copies.h"
@@ -19,6 +21,7 @@ struct recorder {
 	struct triggers *triggers;
 	struct steering steering;
 	enum ending ending;
+	int stop_signal; /* that came with the ending; or 0 */
 	struct record_outcome outcome;
 };
 
@@ -144,7 +147,7 @@ static enum ending find_ending(struct recorder *recorder, struct signal_news sig
 {
 	if (signals.child_changed && workload_reap(&recorder->workload))
 		return COMMAND_ENDED;
-	if (signals.asks_to_stop || sink.is_full)
+	if (signals.stop_signal || sink.is_full)
 		return ASKED_TO_STOP;
 	/* A command can outlive its events, by running a set-user-ID program. */
 	if (recorder->plan->target.kind != TARGET_COMMAND && !rings_are_fed(&recorder->flow.rings))
@@ -171,6 +174,7 @@ static struct pp_error *take_turn(struct recorder *recorder)
 		PP_TRY(lanes_check(flow->lanes));
 	PP_TRY(triggers_take(recorder->triggers, &is_triggered));
 	recorder->ending = find_ending(recorder, signals, sink);
+	recorder->stop_signal = signals.stop_signal;
 
 	if (is_triggered || (sink.is_due && !recorder->ending) ||
 	    (signals.asks_for_dump && plan->triggers.on_signal))
@@ -243,6 +247,19 @@ static void recorder_fini(struct recorder *recorder)
 	workload_wait(&recorder->workload);
 }
 
+/*
+ * Many programs answer Ctrl-C with a status such as 130. Whoever started pprof would take that for
+ * a failure, and drop the recording, so it learns of the signal instead.
+ */
+static int wait_status_of(const struct recorder *recorder)
+{
+	int status = recorder->ending == TARGET_EXITED ? 0 : recorder->workload.wait_status;
+
+	return recorder->stop_signal && WIFEXITED(status) && WEXITSTATUS(status)
+		       ? W_EXITCODE(0, recorder->stop_signal)
+		       : status;
+}
+
 struct pp_error *recorder_run(struct record_plan *plan, const struct machine *machine,
 			      struct record_outcome *outcome)
 {
@@ -256,8 +273,7 @@ struct pp_error *recorder_run(struct record_plan *plan, const struct machine *ma
 	recorder_fini(&recorder);
 	if (error)
 		return error;
-	if (recorder.ending != TARGET_EXITED)
-		recorder.outcome.wait_status = recorder.workload.wait_status;
+	recorder.outcome.wait_status = wait_status_of(&recorder);
 	*outcome = recorder.outcome;
 	return NULL;
 }

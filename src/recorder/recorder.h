@@ -25,7 +25,7 @@ struct record_outcome {
 	bool has_paused; /* its backward rings, while events were running */
 	bool has_copied_stacks;
 	uint64_t trace_truncations;
-	int wait_status; /* the command's; 0 without one, or if it was a timer that was cut short */
+	int wait_status; /* for pprof to end with: as a rule the command's, and 0 without one */
 };
 
 static inline bool plan_has_triggers(const struct record_plan *plan)
