@@ -142,12 +142,25 @@ static void without_a_pmu_the_default_is_the_clock(void **state)
 	assert_int_equal(attr_precise_ip(&bench.accepted), 0);
 }
 
-static void a_named_event_is_never_replaced(void **state)
+static void without_a_pmu_a_bare_cycles_is_the_clock(void **state)
 {
-	PP_AUTO(bench) struct bench bench = {};
+	PP_AUTO(bench) struct bench bench = { .is_unprivileged = true };
 
-	attach(&bench, *state, "faults,cycles");
-	expect_refused(&bench, "no counter for cycles", "-e cpu-clock");
+	attach(&bench, *state, "cycles");
+	expect_opened(&bench, "cpu-clock:u", PERF_TYPE_SOFTWARE);
+}
+
+static void no_other_named_event_is_replaced(void **state)
+{
+	static const char *const lists[] = { "faults,cycles:u", "cycles:P", "instructions",
+					     "cycles/period=1000,name=cycles/" };
+
+	array_each(lists, list) {
+		PP_AUTO(bench) struct bench bench = {};
+
+		attach(&bench, *state, *list);
+		expect_refused(&bench, "no counter for", "-e cpu-clock");
+	}
 }
 
 static void a_named_precision_is_never_lowered(void **state)
@@ -259,7 +272,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		test_with_host(the_default_is_the_most_precise_cycles),
 		test_with_host(without_a_pmu_the_default_is_the_clock),
-		test_with_host(a_named_event_is_never_replaced),
+		test_with_host(without_a_pmu_a_bare_cycles_is_the_clock),
+		test_with_host(no_other_named_event_is_replaced),
 		test_with_host(a_named_precision_is_never_lowered),
 		test_with_host(other_fallbacks_cost_no_precision),
 		test_with_host(a_kernel_without_mmap2_still_tracks_mappings),

@@ -195,12 +195,21 @@ static struct pp_error *leave_group(struct attempt *attempt, bool *is_changed)
 	return NULL;
 }
 
+/* Programs that run perf write a bare "cycles" for "time". With a period, it means cycles. */
+static bool stands_for_time(const struct event_spec *spec)
+{
+	return spec->is_default ||
+	       (spec->attr.flags & PERF_ATTR_FREQ &&
+		!strcmp(spec->name, spec->lost_kernel_mode ? "cycles:u" : "cycles"));
+}
+
 /* Virtual machines often have no PMU, and some boards have one that cannot interrupt. */
-static struct pp_error *replace_default(struct attempt *attempt, bool *is_changed)
+static struct pp_error *replace_cycles(struct attempt *attempt, bool *is_changed)
 {
 	struct event_spec *spec = attempt->spec;
 
-	if (!spec->is_default || spec->was_replaced || !refusal_means_unsupported(-attempt->fd) ||
+	if (!stands_for_time(spec) || spec->was_replaced ||
+	    !refusal_means_unsupported(-attempt->fd) ||
 	    spec->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
 		return NULL;
 	spec->attr.type = PERF_TYPE_SOFTWARE;
@@ -213,7 +222,7 @@ static struct pp_error *replace_default(struct attempt *attempt, bool *is_change
 /* In the order in which they are tried. */
 static struct pp_error *(*const remedies[])(struct attempt *attempt, bool *is_changed) = {
 	apply_table,	 leave_out_kernel,   include_guests, give_up_clock,
-	lower_precision, let_cpu_choose_pmu, leave_group,    replace_default,
+	lower_precision, let_cpu_choose_pmu, leave_group,    replace_cycles,
 };
 
 static struct pp_error *apply_first_remedy(struct attempt *attempt, bool *is_changed)
@@ -251,6 +260,9 @@ void fallbacks_announce(const struct machine *machine, const struct event_specs 
 		if (spec->is_default)
 			notify(machine->notifier, NOTICE_INFO, "sampling %s%s", spec->name,
 			       spec->was_replaced ? ", as this machine cannot sample cycles" : "");
+		else if (spec->was_replaced)
+			notify(machine->notifier, NOTICE_WARNING,
+			       "sampling %s, as this machine cannot sample cycles", spec->name);
 		lost_kernel_mode |= spec->lost_kernel_mode;
 	}
 	if (lost_kernel_mode)
