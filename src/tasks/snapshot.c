@@ -173,8 +173,8 @@ static struct pp_error *add_thread(const struct process_walk *walk, int32_t tid)
 	if (error)
 		return proc_is_gone(error) ? NULL : PP_TAKE(error);
 
-	int32_t parent = tid == pid ? task.parent_pid : pid;
-	struct task_record fork = { pid, tid, parent, parent, .has_own_maps = true };
+	/* It is its own parent: hotspot would give it the mappings of any other, for its own. */
+	struct task_record fork = { pid, tid, pid, pid, .has_own_maps = true };
 	struct comm_record comm = { pid, tid, .name = task.name };
 
 	/* A birth wipes the mappings, which the last samples of a dying process still need. */
