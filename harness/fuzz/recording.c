@@ -27,8 +27,10 @@ static const struct invocation {
 	{ &report_command, NAMES "--stats" },
 	{ &report_command, NAMES "--stdio --hierarchy --group --sort=pid,cpu,time,srcline" },
 	{ &report_command, NAMES "--stdio --no-children -n --hybrid-merge --time=10%-90%" },
-	{ &script_command, NAMES "-F +pid,+misc,+addr,+brstacksym" },
-	{ &script_command, NAMES "-F +addr,+data_src,+weight,+data_page_size" },
+	{ &script_command,
+	  NAMES "-F +pid,+misc,+addr,+brstacksym --show-mmap-events --show-task-events" },
+	{ &script_command, NAMES
+	  "-F +addr,+data_src,+weight,+data_page_size --show-lost-events --show-namespace-events" },
 	{ &export_command, NAMES "--format=pprof -o /dev/null" },
 	{ &export_command, NAMES "--format=firefox -o /dev/null" },
 	{ &export_command, NAMES "--format=speedscope -o /dev/null" },

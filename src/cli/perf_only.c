@@ -105,8 +105,7 @@ static const struct lack options[] = {
 	{ "report script", "unwind-style", "leave it out: pprof has one unwinder" },
 	{ "report annotate", "skip-empty", NULL },
 	{ "report annotate diff", "m,modules", "leave it out: kallsyms names the code of modules" },
-	{ "report annotate script", "itrace",
-	  "pprof stores hardware traces, and perf decodes them" },
+	{ "report annotate", "itrace", "pprof stores hardware traces, and perf decodes them" },
 	{ "report annotate script", "no-demangle", NULL },
 
 	{ "annotate", "code-with-type data-type insn-stat type-stat", NULL },
@@ -121,10 +120,7 @@ static const struct lack options[] = {
 	  "pprof runs no scripts: pipe its text to yours, or see 'pprof export'" },
 	{ "script", "call-ret-trace call-trace insn-trace xed",
 	  "pprof stores hardware traces, and perf decodes them" },
-	{ "script",
-	  "dump-unsorted-raw-trace show-bpf-events show-cgroup-events show-lost-events "
-	  "show-mmap-events show-namespace-events show-round-events show-switch-events "
-	  "show-task-events show-text-poke-events",
+	{ "script", "dump-unsorted-raw-trace show-round-events show-text-poke-events",
 	  "-D shows every record" },
 
 	{ "diff", "cycles-hist stream", NULL },
@@ -135,7 +131,6 @@ static const struct lack options[] = {
 	{ "list", "cputype debug deprecated unit", "leave it out, and give a pattern" },
 	{ "list", "details raw-dump", "use --json" },
 	{ "list", "o,output", "redirect standard output" },
-	{ "version", "build-options", NULL },
 };
 
 static bool has_word(const char *list, const char *word)

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/playback.h"
 #include "views/gaps_text.h"
+#include "views/script_records.h"
 
 static struct pp_error *set_fields(void *choices, const char *list)
 {
@@ -17,6 +18,21 @@ static struct pp_error *set_fields(void *choices, const char *list)
 	return field_choices_parse(lower, choices);
 }
 
+#define DEFINE_RECORDS_OPTION(name, types)                                        \
+	static struct pp_error *name(void *field, const char *argument PP_UNUSED) \
+	{                                                                         \
+		*(uint64_t *)field |= (types);                                    \
+		return NULL;                                                      \
+	}
+
+DEFINE_RECORDS_OPTION(show_mmaps, MMAP_RECORDS)
+DEFINE_RECORDS_OPTION(show_tasks, TASK_RECORDS)
+DEFINE_RECORDS_OPTION(show_losses, LOST_RECORDS)
+DEFINE_RECORDS_OPTION(show_switches, SWITCH_RECORDS)
+DEFINE_RECORDS_OPTION(show_namespaces, NAMESPACE_RECORDS)
+DEFINE_RECORDS_OPTION(show_cgroups, CGROUP_RECORDS)
+DEFINE_RECORDS_OPTION(show_bpf, BPF_RECORDS)
+
 #define AT(field) .offset = offsetof(struct script_options, field)
 
 static const struct option_spec specs[] = {
@@ -26,13 +42,34 @@ static const struct option_spec specs[] = {
 	{ 'G', "hide-call-graph", NULL, "one line a sample, without its call chain", option_true,
 	  AT(hides_call_graph) },
 	{ 0, "ns", NULL, "show times to the nanosecond", option_true, AT(shows_nanoseconds) },
+	{ 0, "show-mmap-events", NULL, "also show each mapping of a file or of memory", show_mmaps,
+	  AT(shown_records) },
+	{ 0, "show-task-events", NULL, "also show forks, execs, new names and exits", show_tasks,
+	  AT(shown_records) },
+	{ 0, "show-lost-events", NULL, "also show where records were lost", show_losses,
+	  AT(shown_records) },
+	{ 0, "show-switch-events", NULL, "also show context switches (record --switch-events)",
+	  show_switches, AT(shown_records) },
+	{ 0, "show-namespace-events", NULL, "also show the namespaces that threads enter",
+	  show_namespaces, AT(shown_records) },
+	{ 0, "show-cgroup-events", NULL, "also show cgroups (record --all-cgroups)", show_cgroups,
+	  AT(shown_records) },
+	{ 0, "show-bpf-events", NULL, "also show BPF programs and their symbols come and go",
+	  show_bpf, AT(shown_records) },
+};
+
+static const struct option_spec trace_specs[] = {
+	{ 0, "itrace", "KINDS", "fail if there is a hardware trace, which only perf can decode",
+	  option_true, .argument = ARGUMENT_ATTACHED },
 };
 
 static struct pp_error *run_script(struct console *console, int argc, char **argv)
 {
 	struct script_options options = {};
 	PP_AUTO(playback) struct playback playback = {};
+	bool wants_traces = false;
 	struct option_group groups[] = { OPTION_GROUP(specs, &options),
+					 OPTION_GROUP(trace_specs, &wants_traces),
 					 filter_options(&playback.filter),
 					 PLAYBACK_OPTIONS(&playback) };
 	bool is_done;
@@ -49,6 +86,9 @@ static struct pp_error *run_script(struct console *console, int argc, char **arg
 
 	struct gaps gaps = playback_gaps(&playback);
 
+	if (wants_traces && gaps.counts[GAP_UNDECODED_TRACES])
+		return pp_remedy(pp_fail("--itrace: pprof does not decode hardware traces"),
+				 "perf reads the same recording: use 'perf script --itrace'");
 	gaps_warn(&console->notifier, &gaps);
 	return replay_outcome(&playback.replay);
 }

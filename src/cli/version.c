@@ -1,11 +1,67 @@
+/* pprof version: which program this is, in words that both people and perf's clients can read. */
 #include "base/version.h"
+
+#include <errno.h>
+
 #include "cli/commands.h"
+
+/* The release whose flags and text pprof follows. */
+#define PERF_RELEASE "6.1"
+#define IDENTITY "the Linux sampling profiler, not Google's pprof"
+
+/* By the names under which clients look for them. Every build has the same. */
+static const struct capability {
+	const char *name;
+	bool is_present;
+	const char *note;
+} capabilities[] = {
+	{ "aio", true, "a thread of its own always does the writing" },
+	{ "bpf", false, "pprof loads no BPF programs" },
+	{ "debuginfod", true, "under --debuginfod, where libdebuginfod is installed" },
+	{ "dwarf", true, "source lines and inlined functions" },
+	{ "dwarf-unwind", true, "stacks without frame pointers" },
+	{ "libelf", true, "symbols and build ids" },
+	{ "libopencsd", false, "hardware traces are not decoded" },
+	{ "libperl", false, "script runs no scripts" },
+	{ "libpfm4", true, "the vendors' names for events" },
+	{ "libpython", false, "script runs no scripts" },
+	{ "libtraceevent", true, "the fields of tracepoints" },
+	{ "lzma", true, "MiniDebugInfo" },
+	{ "zstd", true, "record -z" },
+};
+
+static const struct option_spec specs[] = {
+	{ 0, "build-options", NULL, "also list what it can and cannot do, as perf does",
+	  .apply = option_true },
+};
+
+/*
+ * Clients seek "perf version MAJOR.MINOR". Some take it only at the start of the line, and some cut
+ * the line at its first hyphen, as for a distribution's perf.
+ */
+static const char *version_line(void)
+{
+	if (!strcmp(program_invocation_short_name, "perf"))
+		return "perf version " PERF_RELEASE ".0-pprof (pprof version " PPROF_VERSION
+		       ": " IDENTITY ")\n";
+	return "pprof version " PPROF_VERSION " (" IDENTITY "; follows perf version " PERF_RELEASE
+	       ")\n";
+}
 
 static struct pp_error *run_version(struct console *console, int argc, char **argv)
 {
-	PP_TRY(options_parse(console, &version_command, NULL, 0, argc, argv, NULL));
-	if (!console->showed_help)
-		out_string(&console->output, "pprof version " PPROF_VERSION "\n");
+	bool lists_capabilities = false;
+
+	PP_TRY(options_parse(console, &version_command, &OPTION_GROUP(specs, &lists_capabilities),
+			     1, argc, argv, NULL));
+	if (console->showed_help)
+		return NULL;
+	out_string(&console->output, version_line());
+	if (!lists_capabilities)
+		return NULL;
+	array_each(capabilities, capability)
+		out_printf(&console->output, "%22s: [ %-3s ]  # %s\n", capability->name,
+			   capability->is_present ? "on" : "OFF", capability->note);
 	return NULL;
 }
 

@@ -156,7 +156,7 @@ struct pp_error *filter_judge(struct filter *filter, struct frames *frames, cons
 {
 	const struct thread *thread = step->thread;
 	bool is_inside = time_ranges_have(&filter->times, step->sample.where.time) &&
-			 allows_id(&filter->cpus, step->sample.where.cpu);
+			 filter_allows_cpu(filter, step->sample.where.cpu);
 
 	if (is_inside && filter->hides_unnamed)
 		PP_TRY(has_name(frames, step, &is_inside));

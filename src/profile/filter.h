@@ -39,6 +39,11 @@ PP_MUST_USE struct pp_error *filter_set_parent(struct filter *filter, const char
 /* Whether there could be a sample that it does not show. */
 bool filter_is_set(const struct filter *filter);
 
+static inline bool filter_allows_cpu(const struct filter *filter, int32_t cpu)
+{
+	return !filter->cpus.count || id_set_has(&filter->cpus, cpu);
+}
+
 /* What it learns about functions holds for these @frames alone, until filter_forget(). */
 PP_MUST_USE struct pp_error *filter_judge(struct filter *filter, struct frames *frames,
 					  const struct step *step, enum verdict *verdict);

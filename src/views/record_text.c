@@ -79,7 +79,7 @@ static void write_mmap2_details(struct out *out, const struct record *record,
 		   mmap->flags & MAP_SHARED ? 's' : 'p');
 }
 
-static bool write_mmap(struct out *out, const struct record *record)
+static bool write_mmap(struct out *out, const struct record *record, bool with_details)
 {
 	struct mmap_record mmap;
 
@@ -87,12 +87,18 @@ static bool write_mmap(struct out *out, const struct record *record)
 		return false;
 	out_printf(out, " %d/%d: [%#" PRIx64 "(%#" PRIx64 ") @ %#" PRIx64, mmap.pid, mmap.tid,
 		   mmap.start, mmap.length, mmap.file_offset);
-	if (record->type == PERF_RECORD_MMAP2)
+	if (with_details)
 		write_mmap2_details(out, record, &mmap);
 	else
 		out_string(out, mmap.prot & PROT_EXEC ? "]: x " : "]: r ");
 	out_text(out, mmap.path);
 	return true;
+}
+
+void record_text_write_as_mmap(struct out *out, const struct record *record)
+{
+	out_string(out, "PERF_RECORD_MMAP");
+	write_mmap(out, record, false);
 }
 
 static bool write_comm(struct out *out, const struct record *record)
@@ -247,7 +253,7 @@ static bool write_fields(struct out *out, const struct event *event, const struc
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		return write_mmap(out, record);
+		return write_mmap(out, record, record->type == PERF_RECORD_MMAP2);
 	case PERF_RECORD_COMM:
 		return write_comm(out, record);
 	case PERF_RECORD_FORK:

@@ -9,3 +9,6 @@
  */
 void record_text_write(struct out *out, const struct event_table *events,
 		       const struct record *record);
+
+/* A whole MMAP2, with only what an MMAP would have said. */
+void record_text_write_as_mmap(struct out *out, const struct record *record);

@@ -7,14 +7,18 @@
 #include "views/memory_text.h"
 #include "views/script_branches.h"
 #include "views/script_places.h"
+#include "views/script_records.h"
 #include "views/trace_text.h"
 
 enum { COMM_WIDTH = 16, ID_WIDTH = 5, SECONDS_WIDTH = 5, PERIOD_WIDTH = 10, MISC_WIDTH = 6 };
+
+#define NAME_FIELDS (FIELD_SYM | FIELD_DSO | FIELD_SRCLINE)
 
 /* How the samples of one event are written. */
 struct format {
 	struct places places; /* has the fields */
 	bool with_chain;
+	bool with_bare_chain; /* see branches_write_chain() */
 	struct out name; /* padded and escaped */
 	struct out task; /* the fields up to the CPU, as of the last sample */
 	struct context task_of;
@@ -75,6 +79,8 @@ static struct pp_error *add_formats(struct script *script)
 		format.with_chain = attr_has_chains(&event->attr) &&
 				    format.places.fields & FIELD_IP &&
 				    !script->options->hides_call_graph;
+		format.with_bare_chain =
+			(format.places.fields & (FIELD_BRSTACK | NAME_FIELDS)) == FIELD_BRSTACK;
 		PP_TRY(vec_push(&script->formats, format));
 
 		struct out *name = &vec_last(&script->formats)->name;
@@ -83,6 +89,13 @@ static struct pp_error *add_formats(struct script *script)
 		out_string(name, ": ");
 		PP_TRY(out_flush(name));
 	}
+	return NULL;
+}
+
+static inline struct pp_error *require_format(struct script *script, uint32_t event)
+{
+	while (unlikely(event >= script->formats.count)) /* a pipe can add events */
+		PP_TRY(add_formats(script));
 	return NULL;
 }
 
@@ -106,29 +119,32 @@ static void compose_task(struct format *format, struct context task)
 		out_printf(out, "[%03d] ", task.cpu);
 }
 
-static struct pp_error *write_task(struct out *out, struct format *format, const struct step *step)
+static inline struct pp_error *write_task(struct out *out, struct format *format, const char *comm,
+					  const struct sample_id *where)
 {
-	const struct sample_id *where = &step->sample.where;
 	const struct context *last = &format->task_of;
 
-	if (unlikely(step->thread->comm != last->comm || where->pid != last->pid ||
-		     where->tid != last->tid || where->cpu != last->cpu)) {
-		compose_task(format, (struct context){ step->thread->comm, step->event, where->pid,
-						       where->tid, .cpu = where->cpu });
+	if (unlikely(comm != last->comm || where->pid != last->pid || where->tid != last->tid ||
+		     where->cpu != last->cpu)) {
+		compose_task(format, (struct context){ comm, .pid = where->pid, .tid = where->tid,
+						       .cpu = where->cpu });
 		PP_TRY(out_flush(&format->task));
 	}
 	out_bytes(out, format->task.bytes, format->task.size);
 	return NULL;
 }
 
-static void write_misc(struct out *out, enum cpumode cpumode)
+static void write_misc(struct out *out, enum cpumode cpumode, const char *flags)
 {
-	static const char letter_of_mode[PERF_RECORD_MISC_CPUMODE_MASK + 1] = " KUHGg  ";
+	static const char *const letter_of_mode[PERF_RECORD_MISC_CPUMODE_MASK + 1] = {
+		"", "K", "U", "H", "G", "g", "", ""
+	};
+	const char *mode = letter_of_mode[cpumode];
 
-	out_printf(out, "%-*c", MISC_WIDTH, letter_of_mode[cpumode]);
+	out_printf(out, "%s%-*s", mode, MISC_WIDTH - (int)strlen(mode), flags);
 }
 
-static void write_time(struct out *out, uint64_t time, bool shows_nanoseconds)
+static inline void write_time(struct out *out, uint64_t time, bool shows_nanoseconds)
 {
 	uint32_t fraction = time % NS_PER_SECOND;
 
@@ -168,13 +184,18 @@ static struct pp_error *write_data_address(struct out *out, struct places *place
 	return NULL;
 }
 
-static struct pp_error *draft_chain(struct script *script, struct places *places,
+static struct pp_error *draft_chain(struct script *script, struct format *format,
 				    const struct step *step)
 {
+	struct places *places = &format->places;
 	struct frames *frames = places->frames;
 
 	PP_TRY(chain_resolve(frames, step, WHOLE_CHAIN));
 	out_char(&script->draft, '\n');
+	if (unlikely(format->with_bare_chain)) {
+		branches_write_chain(&script->draft, frames, step);
+		return NULL;
+	}
 	if (!frames->chain.count)
 		return NULL;
 	places_prefetch_index(places, frames->chain.items[0]);
@@ -195,7 +216,7 @@ static struct pp_error *write_code_address(struct script *script, struct format 
 	struct out *out = &script->draft;
 
 	if (format->with_chain)
-		return draft_chain(script, &format->places, step);
+		return draft_chain(script, format, step);
 	out_char(out, ' ');
 	return write_place(out, &format->places, sample->ip, frame_of_sample(step),
 			   PLACE_OF_SAMPLE);
@@ -275,8 +296,7 @@ static void prefetch_leaf(const struct frames *frames, const struct step *step)
 
 static struct pp_error *write_sample(struct script *script, const struct step *step)
 {
-	while (unlikely(step->event >= script->formats.count)) /* a pipe can add events */
-		PP_TRY(add_formats(script));
+	PP_TRY(require_format(script, step->event));
 
 	struct format *format = &script->formats.items[step->event];
 	uint32_t fields = format->places.fields;
@@ -286,9 +306,9 @@ static struct pp_error *write_sample(struct script *script, const struct step *s
 		return NULL;
 	if (fields & FIELD_IP)
 		prefetch_leaf(format->places.frames, step);
-	PP_TRY(write_task(out, format, step));
+	PP_TRY(write_task(out, format, step->thread->comm, &step->sample.where));
 	if (fields & FIELD_MISC)
-		write_misc(out, step->sample.cpumode);
+		write_misc(out, step->sample.cpumode, "");
 	if (fields & FIELD_TIME)
 		write_time(out, step->sample.where.time, script->options->shows_nanoseconds);
 	if (fields & FIELD_PERIOD) {
@@ -298,6 +318,32 @@ static struct pp_error *write_sample(struct script *script, const struct step *s
 	if (fields & FIELD_EVENT)
 		out_bytes(out, format->name.bytes, format->name.size);
 	return write_details(script, format, step);
+}
+
+/* As in perf, only the filter on CPUs applies: a client that picks samples needs every mapping. */
+static struct pp_error *write_record(struct script *script, const struct step *step)
+{
+	struct replay *replay = script->replay;
+	const struct record *record = step->record;
+	struct out *out = &script->draft;
+	struct record_heading heading;
+
+	if (step->event != NO_EVENT) {
+		PP_TRY(require_format(script, step->event));
+		PP_TRY(record_heading_find(&replay->timeline, record, &heading));
+		if (!filter_allows_cpu(replay->filter, heading.where.cpu))
+			return NULL;
+
+		struct format *format = &script->formats.items[step->event];
+
+		PP_TRY(write_task(out, format, heading.comm, &heading.where));
+		if (format->places.fields & FIELD_MISC)
+			write_misc(out, record_cpumode(record), heading.flags);
+		if (format->places.fields & FIELD_TIME)
+			write_time(out, heading.where.time, script->options->shows_nanoseconds);
+	}
+	record_line_write(out, replay->timeline.events, record);
+	return NULL;
 }
 
 static struct pp_error *draft_batch(struct script *script, bool *has_ended)
@@ -312,6 +358,8 @@ static struct pp_error *draft_batch(struct script *script, bool *has_ended)
 			break;
 		if (step_is_sample(step))
 			PP_TRY(write_sample(script, step));
+		else if (unlikely(script->options->shown_records & BIT(step->record->type)))
+			PP_TRY(write_record(script, step));
 	}
 	return NULL;
 }

@@ -6,6 +6,7 @@
 
 struct script_options {
 	struct field_choices fields;
+	uint64_t shown_records; /* besides samples: see views/script_records.h */
 	bool hides_call_graph;
 	bool shows_nanoseconds;
 };

@@ -51,3 +51,41 @@ struct pp_error *branches_write(struct out *out, struct frames *frames, const st
 	}
 	return NULL;
 }
+
+static bool shows_frame(const struct mapping *mapping, const struct frame *frame)
+{
+	return mapping && mapping->object == frame->object &&
+	       mapping_holds(mapping, frame->offset + mapping->bias);
+}
+
+/* A frame is shared by processes, so it has lost its address. Most are in the sample's mapping. */
+static uint64_t address_of(const struct tasks *tasks, const struct step *step,
+			   const struct frame *frame)
+{
+	const struct space *space = frame->cpumode == PERF_RECORD_MISC_USER
+					    ? &step->thread->process->space
+					    : &tasks->modules;
+
+	if (shows_frame(step->mapping, frame))
+		return frame->offset + step->mapping->bias;
+	if (shows_frame(&tasks->kernel, frame))
+		return frame->offset + tasks->kernel.bias;
+	vec_each(&space->runs, run) {
+		vec_each(run, mapping) {
+			if (shows_frame(mapping, frame))
+				return frame->offset + mapping->bias;
+		}
+	}
+	return frame->offset;
+}
+
+void branches_write_chain(struct out *out, const struct frames *frames, const struct step *step)
+{
+	vec_each(&frames->chain, number) {
+		out_char(out, '\t');
+		out_hex(out,
+			address_of(&frames->timeline->tasks, step, &frames->all.items[*number]),
+			ADDRESS_WIDTH, ' ');
+		out_char(out, '\n');
+	}
+}

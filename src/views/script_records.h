@@ -1,0 +1,33 @@
+/* The records other than samples that `script --show-*-events` shows: whose each is, and its text.
+ */
+#pragma once
+
+#include "tasks/timeline.h"
+
+/* Sets of record types, with a bit for each. */
+#define RECORD_BIT(name) BIT(PERF_RECORD_##name)
+#define MMAP_RECORDS (RECORD_BIT(MMAP) | RECORD_BIT(MMAP2))
+#define TASK_RECORDS (RECORD_BIT(COMM) | RECORD_BIT(FORK) | RECORD_BIT(EXIT))
+#define LOST_RECORDS RECORD_BIT(LOST)
+#define SWITCH_RECORDS (RECORD_BIT(SWITCH) | RECORD_BIT(SWITCH_CPU_WIDE))
+#define NAMESPACE_RECORDS RECORD_BIT(NAMESPACES)
+#define CGROUP_RECORDS RECORD_BIT(CGROUP)
+#define BPF_RECORDS (RECORD_BIT(KSYMBOL) | RECORD_BIT(BPF_EVENT))
+
+_Static_assert(PERF_RECORD_KERNEL_END <= 64, "a set of types is one word");
+
+/* What a record has for the fields that start a line. */
+struct record_heading {
+	struct sample_id where; /* as its trailer says */
+	const char *comm; /* of the thread that it is about: for a FORK, the new one */
+	const char *flags; /* the letters of the field `misc`, after that of the mode */
+};
+
+/* @record is the one that @timeline has just applied, and has an event. */
+PP_MUST_USE struct pp_error *record_heading_find(struct timeline *timeline,
+						 const struct record *record,
+						 struct record_heading *heading);
+
+/* The rest of its line, with the newline. */
+void record_line_write(struct out *out, const struct event_table *events,
+		       const struct record *record);
