@@ -24,7 +24,7 @@ lint-python:
 
 lint-types:
 	$(PYTHON) -m mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy \
-		$(filter-out harness/golden/% harness/ui/% harness/viewers/%,$(call sources,*.py))
+		$(filter-out harness/golden/% harness/clients/% harness/ui/% harness/viewers/%,$(call sources,*.py))
 
 # Only Debian's own node looks there for the modules of Debian's eslint.
 lint-js:

@@ -4,6 +4,7 @@ include harness/kernelsim/kernelsim.mk
 include harness/conformance/conformance.mk
 include harness/results/results.mk
 include harness/viewers/viewers.mk
+include harness/clients/clients.mk
 include harness/known-stacks/known-stacks.mk
 include harness/fuzz/fuzz.mk
 include harness/mutants/mutants.mk
