@@ -87,7 +87,7 @@ def features() -> Iterator[bytes]:
             offset, size = struct.unpack_from("<QQ", file, table + 16 * place)
             yield bytes([feature, 0]) + file[offset:][:size]
     yield bytes([TRACING_DATA, 0]) + Pipe("<").tracing_data()
-    yield bytes([PART_SIZES, 0]) + struct.pack("<IQQ", 2, 0, 4096)
+    yield bytes([PART_SIZES, 0]) + struct.pack("<IIQQ", 1, 2, 0, 4096)
     for kind in range(4):
         bodies = stored_names(kind, b"one"), stored_names(kind, b"other")
         yield bytes([STORED_NAMES, 0]) + SEPARATOR.join(bodies)

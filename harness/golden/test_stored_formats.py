@@ -15,7 +15,7 @@ SAMPLES = {
     "v1_names": 166,
     "v1_pipe": 62,
     "v1_zstd": 63,
-    "v1_directory": 156,
+    "v1_directory": 157,
 }
 # The tests, failures and skips of each, as JUnit counts them.
 RESULTS = {

@@ -236,8 +236,12 @@ void section_write_groups(const struct section_writer *writer)
 	}
 }
 
+enum { PART_SIZES_VERSION = 1 };
+
 void section_read_part_sizes(struct section_reader *reader)
 {
+	if (cursor_u32(&reader->bytes) != PART_SIZES_VERSION)
+		cursor_fail(&reader->bytes);
 	section_each(reader, left) {
 		uint64_t size = cursor_u64(&reader->bytes);
 
@@ -249,6 +253,7 @@ void section_read_part_sizes(struct section_reader *reader)
 
 void section_write_part_sizes(const struct section_writer *writer)
 {
+	out_u32(writer->out, PART_SIZES_VERSION);
 	out_u32(writer->out, writer->features->part_sizes.count);
 	vec_each(&writer->features->part_sizes, size)
 		out_u64(writer->out, *size);
