@@ -22,7 +22,7 @@ case_mistakes() {
 case_what_the_machine_lacks() {
 	need sampling ptrace
 	local no_pmu=(pprof-kernelsim --pmu none -- pprof)
-	says "this machine has no counter for ..." "${no_pmu[@]}" record -e cycles true
+	says "this machine has no counter for ..." "${no_pmu[@]}" record -e instructions true
 	says "this machine cannot record branches with ..." "${no_pmu[@]}" record -b true
 	says "<not supported>" "${no_pmu[@]}" stat -e cycles,faults true
 	says "this kernel cannot ... (..., Linux ...)" \
