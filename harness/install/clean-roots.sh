@@ -53,9 +53,9 @@ use_as_root_and_nobody() {
 
 stage_demo() {
 	new_root_with_clone
-	local start=$SECONDS
-	inside 'cd pprof; make deps demo >../demo.txt; grep -F "[.] heavy" ../demo.txt'
-	echo "the demo took $((SECONDS - start)) s" >&3
+	local TIMEFORMAT="that took %0R s, and %0U + %0S s of CPU"
+	{ time inside 'cd pprof; make deps demo >../demo.txt' 2>&1; } 2>&3
+	inside 'grep -F "[.] heavy" demo.txt; test -s pprof/build/flamegraph.html'
 	inside 'cd pprof; make deps install; cd; rm -r pprof /srv/pprof.git'
 	use_as_root_and_nobody
 }
