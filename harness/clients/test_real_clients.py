@@ -37,8 +37,8 @@ def assert_touches(profile, stack):
         "",
         "-g",
         "--call-graph fp",
-        "--call-graph dwarf,8192",
-        "--call-graph dwarf,8192 --aio --sample-cpu --mmap-pages 8M --event cpu-clock/freq=999/",
+        "--call-graph dwarf,1024",
+        "--call-graph dwarf,1024 --aio --sample-cpu --mmap-pages 512K --event cpu-clock/freq=999/",
     ],
 )
 def test_hotspot_finds_every_fault(desk, options):
@@ -50,7 +50,7 @@ def test_hotspot_finds_every_fault(desk, options):
 def test_hotspot_finds_them_in_a_compressed_recording_once_that_is_unpacked(desk):
     """Debian builds it without zstd, so it reads nobody's -z."""
     need("sampling")
-    desk.run(f"{EXACT} --call-graph dwarf,8192 -z", FAULTS, PAGES, "child")
+    desk.run(f"{EXACT} --call-graph dwarf,1024 -z", FAULTS, PAGES, "child")
     desk.run("perf repair -i perf.data -o plain.data")
     assert_touches(perfparser.parse(desk, "plain.data"), STACK)
 

@@ -13,11 +13,11 @@ SPLIT, FAULTS = (BUILD / "workloads" / name for name in ("split", "faults"))
 TRACEFS = "/sys/kernel/tracing"
 
 
-def wait_until(condition, seconds=SECONDS):
+def wait_until(condition):
     """Returns its first true value."""
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + SECONDS
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"still not true after {seconds} s"
+        assert time.monotonic() < deadline, f"still not true after {SECONDS} s"
         time.sleep(0.02)
     return value
 

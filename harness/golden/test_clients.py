@@ -337,7 +337,6 @@ def test_llvm_profgen_reads_the_samples_of_its_binary(desk, with_stacks):
 # gProfiler
 
 GPROFILER = "perf record -F 199 -g -o out --switch-output=600s,signal --switch-max-files=1"
-PATIENCE = 5
 
 
 def dumps(desk):
@@ -346,7 +345,7 @@ def dumps(desk):
 
 def take_dump(desk, pids):
     """It reads whatever first has the prefix, so that must be whole."""
-    (dump,) = wait_until(lambda: dumps(desk), PATIENCE)
+    (dump,) = wait_until(lambda: dumps(desk))
     done = desk.run("perf script -F +pid -i", dump)
     assert "time of last sample" in desk.run("perf script --header-only -i", dump).stdout
     dump.unlink()
@@ -360,7 +359,7 @@ def test_gprofiler_takes_a_dump_for_each_signal(desk, options):
     need("sampling" if "pid" in options else "system-wide")
     pids = desk.start_two_programs()
     recorder = desk.start(f"{GPROFILER} {options.format(listed(pids))}")
-    wait_until((desk.directory / "out").exists, PATIENCE)
+    wait_until((desk.directory / "out").exists)
     recorder.send_signal(signal.SIGUSR2)  # at once: the file says that it is ready
     take_dump(desk, pids)
     for _ in range(2):
