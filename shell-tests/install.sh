@@ -18,12 +18,12 @@ case_install_gives_everyone_every_part_and_uninstall_takes_it_back() {
 	local file
 	(umask 077 && staged_make install)
 	for file in bin/pprof{,-check,-results} share/man/man1/pprof{,-record,-check}.1 \
-		share/bash-completion/completions/pprof share/zsh/site-functions/_pprof \
+		share/bash-completion/completions/pprof{,-check} share/zsh/site-functions/_pprof \
 		share/doc/pprof-linux/{README.md,LICENSE,docs/install.md}; do
 		[[ -s $BIN/../$file ]] || fail "$file is not installed"
 	done
 	[[ ! -L $BIN/perf ]] || fail "perf was linked unasked"
-	expect_equal "$(find "staged root" ! -perm -o=r -o -perm /go=w)" "" "files with a wrong mode"
+	expect_equal "$(find -L "staged root" ! -perm -o=r -o -perm /go=w)" "" "files with a wrong mode"
 	staged_make uninstall
 	expect_nothing_left
 	staged_make uninstall

@@ -41,6 +41,7 @@ install: install-programs man ## Install the programs, man pages, completion and
 	install -D -m 644 -t '$(DESTDIR)$(DOCDIR)' $(filter-out docs/%,$(MANUAL))
 	install -D -m 644 -t '$(DESTDIR)$(DOCDIR)/docs' $(filter docs/%,$(MANUAL))
 	install -D -m 644 src/cli/completion/pprof.bash '$(DESTDIR)$(BASHDIR)/pprof'
+	for name in $(filter pprof-%,$(notdir $(PROGRAMS))); do ln -sf pprof '$(DESTDIR)$(BASHDIR)'/$$name; done
 	install -D -m 644 src/cli/completion/_pprof '$(DESTDIR)$(ZSHDIR)/_pprof'
 
 install-programs: $(PROGRAMS) ## Install the programs alone
@@ -60,7 +61,7 @@ uninstall: ## Remove what those installed (the same PREFIX and DESTDIR)
 	@! $(IS_OUR_PERF) || rm -v '$(PERF_LINK)'
 	@rm -fv $(call installed,$(BINDIR),$(notdir $(PROGRAMS))) $(call installed,$(DOCDIR),$(MANUAL)) \
 		$(call installed,$(MANDIR)/man1,$(notdir $(MAN_PAGES))) \
-		'$(DESTDIR)$(BASHDIR)/pprof' '$(DESTDIR)$(ZSHDIR)/_pprof'
+		$(call installed,$(BASHDIR),$(notdir $(PROGRAMS))) '$(DESTDIR)$(ZSHDIR)/_pprof'
 	@[ ! -d '$(DESTDIR)$(DOCDIR)' ] || find '$(DESTDIR)$(DOCDIR)' -type d -empty -delete
 
 TARBALL := $(BUILD)/dist/$(PACKAGE)-$(VERSION).tar.gz

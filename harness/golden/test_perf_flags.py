@@ -113,7 +113,7 @@ def test_two_dashes_allow_a_program_with_a_name_of_perfs():
 def test_options_before_the_command(tmp_path):
     assert run([*PPROF, "-v"]) == run([*PPROF, "version"])
     for words in (["-vv"], ["--version", "--build-options"]):
-        assert attempt([*PPROF, *words]) == attempt([*PPROF, "version", "--build-options"])
+        assert run([*PPROF, *words]) == run([*PPROF, "version", "--build-options"])
     assert run([*PPROF, "--no-pager", "-p", "-h", "top"]) == run([*PPROF, "top", "-h"])
 
     archive, report = tmp_path / "files.tar.gz", ["report", "-f", "-i", CALLS, "--stdio"]
