@@ -58,7 +58,7 @@ case_rings_on_threads_and_switch_records_change_nothing() {
 case_on_all_cpus_only_living_user_threads_wait() {
 	need system-wide abi-4.19
 	# At this rate a sample often hits a thread that has already lost its id.
-	pprof record --off-cpu -F 20000 -a sh -c 'waits mixed >timed & echo $! >pid; wait; sleep 0.2'
+	pprof record --off-cpu -F 20000 -m 8M -a sh -c 'waits mixed >timed & echo $! >pid; wait; sleep 0.2'
 	pprof script -F pid,comm,period,event -G |
 		awk -v pid="$(<pid)" '$2 == pid && $4 == "offcpu-time:" { sum += $3 } $2 == 0 && /offcpu/ { exit 1 }
 			END { printf "%.0f\n", sum }' >total

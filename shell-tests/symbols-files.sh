@@ -114,6 +114,18 @@ case_perfs_cache_has_the_binaries_of_before_a_rebuild() {
 	PERF_BUILDID_DIR=root/.debug expect_all_rows
 }
 
+case_a_home_that_cannot_be_entered_is_not_blamed() {
+	need sampling
+	build
+	record_addresses
+	chmod a+r perf.data
+	mkdir -m 0 home
+	HOME=$PWD/home run as_nobody pprof report --stdio -f
+	rmdir home
+	expect_stdout in_program
+	expect_no_stderr
+}
+
 # publish BINARY KIND FILE
 publish() {
 	install -D "$3" "served/buildid/$(pprof buildid-list -i "$1")/$2"

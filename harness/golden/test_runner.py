@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import textwrap
@@ -178,3 +179,11 @@ def test_a_started_process_can_be_interrupted(scenario):
               finish $pid
               expect_status 130"""
     assert outcomes(scenario(body)) == [("passed", "")]
+
+
+def test_a_job_ignores_no_signal_that_the_runner_does():
+    usual = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        assert outcomes("kill -HUP $$")[-1] == ("failed", "killed by signal 1 (Hangup)")
+    finally:
+        signal.signal(signal.SIGHUP, usual)

@@ -13,4 +13,4 @@ $(INJECTED): $(MAIN_OBJECT) $(INJECTION_OBJECTS) $(BUILD)/libpprof.a
 
 # They are called before the sanitizers are ready. Their tail calls let the leak checker see what the
 # dynamic loader allocates, which it excuses.
-$(INJECTION_OBJECTS): override CFLAGS += -fno-sanitize=all -O2
+$(INJECTION_OBJECTS): override CFLAGS := $(filter-out --coverage,$(CFLAGS)) -fno-sanitize=all -O2

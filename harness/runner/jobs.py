@@ -73,8 +73,10 @@ def execute(job: Job) -> tuple[int | None, str]:
     """Returns the exit status, or None if time ran out, and the output."""
     # A file, because a stray child would hold a pipe open for ever.
     with tempfile.TemporaryFile() as log:
+        # Under `make check &` or nohup, some signals that tests send would be ignored.
+        command = ["env", "--default-signal", *job.command]
         process = subprocess.Popen(
-            job.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
         )
         status = await_status(job, process)
         if status is None:

@@ -46,7 +46,10 @@ struct pp_error *lookup_start(struct lookup *lookup, const struct inputs *inputs
 		PP_TRY(debuginfod_new(*lookup->servers ? lookup->servers : NULL,
 				      &lookup->debuginfod));
 	symbols->symfs = lookup->symfs;
-	symbols->cache = getenv("PERF_BUILDID_DIR") ?: lookup->cache;
+	/* After su or sudo -E, the home may be someone else's. */
+	if (lookup->cache && !access(lookup->cache, X_OK))
+		symbols->cache = lookup->cache;
+	symbols->cache = getenv("PERF_BUILDID_DIR") ?: symbols->cache;
 	symbols->debuginfod = lookup->debuginfod;
 	symbols->recorded_by = time_written(inputs);
 	return NULL;
