@@ -125,6 +125,15 @@ def test_an_inlined_function_opens_in_its_caller(original):  # noqa: F811
         terminal.wait_for(r"(?s)^work  /.*\[inlined fill\]")
 
 
+def test_a_reports_options_hold_in_its_annotations(original):  # noqa: F811
+    with Terminal([*PPROF, "report", "--no-inline", "--full-source-path"], original) as terminal:
+        terminal.wait_for("Children")
+        terminal.type("/work\n")
+        wait_for_cursor(terminal, "work")
+        terminal.press("a")
+        assert "[inlined" not in terminal.wait_for(r"/faults\.c:3 ")
+
+
 def test_top_annotates_a_command(original):  # noqa: F811
     command = "top -e page-faults:u -c 1 --no-source -S work ./faults"
     with Terminal(PPROF + command.split(), original) as terminal:

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/suggestion.h"
 
 #define FIELD(offset, size) ((BIT((size) / FIELD_UNIT) - 1) << (offset) / FIELD_UNIT)
 

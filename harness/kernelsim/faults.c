@@ -4,7 +4,7 @@
 #include <linux/ioctl.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/suggestion.h"
 
 enum { IOC_ENABLE, IOC_DISABLE, IOC_REFRESH, IOC_RESET };
 enum { BREAKPOINT_READ = 1, BREAKPOINT_WRITE = 2, OPEN_CLOEXEC = 8 };

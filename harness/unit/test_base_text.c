@@ -8,6 +8,7 @@
 
 #include "assert_text.h"
 #include "base/parse.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 
 static void assert_usage(struct pp_error *error, const char *message)

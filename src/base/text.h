@@ -50,12 +50,3 @@ bool ends_with(const char *text, const char *suffix);
 
 /* Whether the first @length bytes of @word are a word of @list, which has spaces between them. */
 bool list_has_word(const char *list, const char *word, size_t length);
-
-/* Finds what a mistyped word was meant to be. Set `typed`, then offer it every candidate. */
-struct suggestion {
-	const char *typed;
-	const char *best; /* a candidate, borrowed; NULL if none was close */
-	size_t distance;
-};
-
-void suggestion_consider(struct suggestion *suggestion, const char *candidate);

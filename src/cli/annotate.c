@@ -180,8 +180,7 @@ static struct pp_error *run_annotate(struct console *console, int argc, char **a
 		return NULL;
 	PP_TRY(settle(&settings, operands));
 	settings.symbol = settings.symbol ?: take_function_back(&playback.input);
-	settings.annotation.shows_directories |= playback.shows_directories;
-	settings.annotation.annotator.hides_inlined = playback.hides_inlined;
+	settings.annotation = playback_annotation(&playback, settings.annotation);
 	PP_TRY(playback_open(console, &playback, &is_done));
 	return is_done ? NULL : annotate(console, &playback, &settings);
 }

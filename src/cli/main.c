@@ -1,7 +1,7 @@
 /* Reads the options that come before the subcommand, then finds that and runs it. */
 #include <errno.h>
 
-#include "base/text.h"
+#include "base/suggestion.h"
 #include "cli/commands.h"
 #include "cli/completion.h"
 #include "cli/option_refusal.h"

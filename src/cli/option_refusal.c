@@ -1,5 +1,6 @@
 #include "cli/option_refusal.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "cli/perf_only.h"
 #include "perfdata/google_pprof.h"

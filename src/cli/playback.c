@@ -75,6 +75,14 @@ struct pp_error *playback_open(struct console *console, struct playback *playbac
 	return NULL;
 }
 
+struct annotation_options playback_annotation(const struct playback *playback,
+					      struct annotation_options options)
+{
+	options.shows_directories |= playback->shows_directories;
+	options.annotator.hides_inlined = playback->hides_inlined;
+	return options;
+}
+
 struct gaps playback_gaps(const struct playback *playback)
 {
 	struct gaps gaps = playback->replay.timeline.gaps;

@@ -5,6 +5,7 @@
 #include "cli/input.h"
 #include "cli/lookup.h"
 #include "profile/replay.h"
+#include "views/annotation_text.h"
 
 /* Zeroed, it has the default options and nothing open. */
 struct playback {
@@ -37,6 +38,10 @@ PP_MUST_USE struct pp_error *playback_open(struct console *console, struct playb
 PP_MUST_USE struct pp_error *
 playback_write_each(struct console *console, struct playback *playback,
 		    struct pp_error *(*write)(struct out *out, struct recording *recording));
+
+/* @options, with what --no-inline and --full-source-path add. */
+struct annotation_options playback_annotation(const struct playback *playback,
+					      struct annotation_options options);
 
 /* What the samples played so far lack, less what the user has said to ignore. */
 struct gaps playback_gaps(const struct playback *playback);

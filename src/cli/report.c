@@ -188,7 +188,8 @@ static struct pp_error *show_profile(struct console *console, struct playback *p
 		PP_TRY(browse_recording(
 			console, playback,
 			(struct browser_source){ &profile, &sets, .options = options,
-						 .annotation = settings->annotation }));
+						 .annotation = playback_annotation(
+							 playback, settings->annotation) }));
 	else
 		PP_TRY(write_profile(console, playback, options, &profile, &sets));
 	playback_warn_if_empty(console, playback, &profile);

@@ -140,6 +140,7 @@ static struct pp_error *start(struct run *run)
 				(run->display.wants_browser ? BROWSER_ASPECTS : 0);
 	PP_TRY(live_init(live));
 	live->frames.sources.with_inlined = !run->hides_inlined;
+	top->annotation.annotator.hides_inlined = run->hides_inlined;
 	report_choose_sources(&top->report, &live->profile);
 	PP_TRY(event_sets_build(&top->sets, events, &(struct features){}, GROUP_NEVER));
 	return run->plan.command ? workload_release(&top->workload) : NULL;

@@ -7,7 +7,7 @@
 #include "recorder/jit_watch.h"
 #include "symbols/held_files.h"
 #include "symbols/jit_map.h"
-#include "symbols/kernel.h"
+#include "symbols/kernel_names.h"
 #include "symbols/stored_names.h"
 
 /* What the samples need of one object. */
@@ -22,7 +22,7 @@ struct namer {
 	/* These outlast a file, so that a switch need not read kallsyms again. */
 	struct utsname system;
 	struct symbol_options options;
-	struct kernel kernel;
+	struct kernel_names kernel;
 	struct jit_watch jits;
 
 	VEC(struct need) needs; /* by the object's index */
@@ -40,11 +40,11 @@ struct pp_error *namer_new(const struct host *host, const struct event_table *ev
 	uname(&namer->system);
 	namer->options.root = host->root;
 	namer->options.kernel_release = namer->system.release;
-	namer->kernel = (struct kernel){ .options = &namer->options, .anchor = "" };
+	namer->kernel = (struct kernel_names){ .options = &namer->options, .anchor = "" };
 	namer->jits = (struct jit_watch){ host, .began = time(NULL) };
 	vec_each(&events->events, event) {
 		if (!(event->attr.flags & PERF_ATTR_EXCLUDE_KERNEL) && !attr_is_dummy(&event->attr))
-			kernel_read_ahead(&namer->kernel);
+			kernel_names_read_ahead(&namer->kernel);
 	}
 	*result = namer;
 	return NULL;
@@ -66,7 +66,7 @@ void namer_free(struct namer *namer)
 	if (!namer)
 		return;
 	forget_needs(namer);
-	kernel_fini(&namer->kernel);
+	kernel_names_fini(&namer->kernel);
 	jit_watch_fini(&namer->jits);
 	free(namer);
 }
@@ -266,12 +266,12 @@ static struct pp_error *name_kernel_part(struct namer *namer, struct need *need,
 	bool is_module = need->object->kind == OBJECT_MODULE;
 
 	if (is_module)
-		PP_TRY(kernel_load_module(&namer->kernel, need->object, need->bias, module));
+		PP_TRY(kernel_names_load_module(&namer->kernel, need->object, need->bias, module));
 	vec_each(&need->offsets, offset) {
 		const struct symbol *symbol;
 
 		PP_TRY(is_module ? symtab_find(module, *offset, &symbol)
-				 : kernel_find(&namer->kernel, *offset, &symbol));
+				 : kernel_names_find(&namer->kernel, *offset, &symbol));
 		PP_TRY(keep(namer, need, symbol));
 	}
 	return NULL;

@@ -60,7 +60,7 @@ static bool is_in_kernel(const struct object *object)
 	return object->kind == OBJECT_KERNEL || object->kind == OBJECT_MODULE;
 }
 
-static struct flaw kernel_flaw(const struct kernel *kernel, const struct entry *entry)
+static struct flaw kernel_flaw(const struct kernel_names *kernel, const struct entry *entry)
 {
 	const char *cause = kernel->why_nameless;
 
@@ -119,8 +119,8 @@ static struct pp_error *load(struct objects *objects, struct entry *entry)
 	if (jit_map_pid(object))
 		return load_jit_map(objects, entry);
 	if (object->kind == OBJECT_MODULE)
-		return kernel_load_module(&objects->kernel, object, entry->start,
-					  &entry->names.symbols);
+		return kernel_names_load_module(&objects->kernel, object, entry->start,
+						&entry->names.symbols);
 	return files ? binary_load(&entry->names, files) : NULL;
 }
 
@@ -151,7 +151,7 @@ static struct pp_error *seek_symbol(struct objects *objects, struct entry *entry
 	const struct object *object = &entry->object;
 
 	if (object->kind == OBJECT_KERNEL)
-		return kernel_find(&objects->kernel, offset, symbol);
+		return kernel_names_find(&objects->kernel, offset, symbol);
 	if (object->kind == OBJECT_KSYMBOL) {
 		*symbol = &entry->whole;
 		return NULL;

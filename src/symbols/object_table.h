@@ -2,7 +2,7 @@
 #pragma once
 
 #include "symbols/binary.h"
-#include "symbols/kernel.h"
+#include "symbols/kernel_names.h"
 #include "symbols/stored_names.h"
 
 struct entry {
@@ -36,7 +36,7 @@ struct objects {
 	struct intern files; /* a build id and an inode */
 	struct map by_identity; /* (place and kind, file) to index */
 
-	struct kernel kernel;
+	struct kernel_names kernel;
 	struct stored_names stored;
 	bool has_unstored; /* some recording has no stored names */
 };

@@ -47,7 +47,7 @@ struct pp_error *objects_new(const struct symbol_options *options, struct object
 		made->options.symfs = NULL;
 	if (!options->root)
 		made->options.root = "";
-	made->kernel = (struct kernel){ .options = &made->options, .anchor = "" };
+	made->kernel = (struct kernel_names){ .options = &made->options, .anchor = "" };
 	*objects = made;
 	return NULL;
 }
@@ -66,7 +66,7 @@ void objects_free(struct objects *objects)
 	intern_fini(&objects->places);
 	intern_fini(&objects->files);
 	map_fini(&objects->by_identity);
-	kernel_fini(&objects->kernel);
+	kernel_names_fini(&objects->kernel);
 	stored_names_fini(&objects->stored);
 	arena_fini(&objects->arena);
 	free(objects);
@@ -232,7 +232,7 @@ static struct pp_error *add(struct objects *objects, const struct naming *naming
 static struct pp_error *note_kernel(struct objects *objects, const struct object_mention *mention,
 				    const char *anchor)
 {
-	struct kernel *kernel = &objects->kernel;
+	struct kernel_names *kernel = &objects->kernel;
 
 	if (mention->build_id.size)
 		kernel->build_id = mention->build_id;
@@ -244,7 +244,7 @@ static struct pp_error *note_kernel(struct objects *objects, const struct object
 	kernel->anchor = anchor;
 	kernel->anchor_address = mention->file_offset;
 	if (kernel->anchor_address && objects->options.read_ahead && !objects->stored.has_kernel)
-		kernel_read_ahead(kernel);
+		kernel_names_read_ahead(kernel);
 	return NULL;
 }
 

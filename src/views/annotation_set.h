@@ -1,6 +1,7 @@
 /* The functions that `annotate` shows for one set of events, heaviest first. */
 #pragma once
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "views/annotation_text.h"
 #include "views/event_sets.h"

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
+#include "base/suggestion.h"
 #include "base/text.h"
 
 bool next_word(const char **rest, char word[WORD_SIZE])

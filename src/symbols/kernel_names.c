@@ -1,4 +1,4 @@
-#include "symbols/kernel.h"
+#include "symbols/kernel_names.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -9,13 +9,13 @@
 /* The first function of a module lies within this of where the module is loaded. */
 enum { MODULE_HEAD_SIZE = 4096 };
 
-bool kernel_is_running(const struct kernel *kernel)
+bool kernel_is_running(const struct kernel_names *kernel)
 {
 	return running_kernel_is(kernel->options->root, &kernel->build_id,
 				 kernel->options->kernel_release);
 }
 
-static void warn_nameless(struct kernel *kernel, const char *cause, const char *remedy)
+static void warn_nameless(struct kernel_names *kernel, const char *cause, const char *remedy)
 {
 	kernel->why_nameless = arena_strdup(&kernel->table.core.names, cause);
 	notify(kernel->options->notifier, NOTICE_WARNING, "no names for the kernel: %s; %s", cause,
@@ -23,7 +23,7 @@ static void warn_nameless(struct kernel *kernel, const char *cause, const char *
 }
 
 /* Undoes address randomisation: the whole kernel moves by one distance at each boot. */
-static struct pp_error *place(struct kernel *kernel)
+static struct pp_error *place(struct kernel_names *kernel)
 {
 	struct kernel_table *table = &kernel->table;
 
@@ -41,7 +41,7 @@ static struct pp_error *place(struct kernel *kernel)
 	return NULL;
 }
 
-static struct pp_error *read_given(struct kernel *kernel)
+static struct pp_error *read_given(struct kernel_names *kernel)
 {
 	const char *path = kernel->options->kallsyms;
 
@@ -56,14 +56,14 @@ static struct pp_error *read_given(struct kernel *kernel)
 /* Returns an error, or NULL. */
 static void *read_proc_kallsyms(void *context)
 {
-	struct kernel *kernel = context;
+	struct kernel_names *kernel = context;
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s/proc/kallsyms", kernel->options->root);
 	return kernel_table_read(&kernel->table, path, kernel->anchor);
 }
 
-void kernel_read_ahead(struct kernel *kernel)
+void kernel_names_read_ahead(struct kernel_names *kernel)
 {
 	const struct symbol_options *options = kernel->options;
 
@@ -72,7 +72,7 @@ void kernel_read_ahead(struct kernel *kernel)
 		kernel->has_reader = !thread_start(&kernel->reader, read_proc_kallsyms, kernel);
 }
 
-static struct pp_error *join_reader(struct kernel *kernel)
+static struct pp_error *join_reader(struct kernel_names *kernel)
 {
 	void *error = NULL;
 
@@ -81,7 +81,7 @@ static struct pp_error *join_reader(struct kernel *kernel)
 	return error;
 }
 
-static struct pp_error *read_running(struct kernel *kernel)
+static struct pp_error *read_running(struct kernel_names *kernel)
 {
 	PP_AUTO(pp_error) struct pp_error *error = NULL;
 
@@ -99,7 +99,7 @@ static struct pp_error *read_running(struct kernel *kernel)
 	return NULL;
 }
 
-static struct pp_error *read_once(struct kernel *kernel)
+static struct pp_error *read_once(struct kernel_names *kernel)
 {
 	const struct symbol_options *options = kernel->options;
 
@@ -125,7 +125,8 @@ static struct pp_error *read_once(struct kernel *kernel)
 	return NULL;
 }
 
-struct pp_error *kernel_find(struct kernel *kernel, uint64_t address, const struct symbol **symbol)
+struct pp_error *kernel_names_find(struct kernel_names *kernel, uint64_t address,
+				   const struct symbol **symbol)
 {
 	PP_TRY(read_once(kernel));
 	if (kernel->state == KERNEL_NAMED)
@@ -147,7 +148,7 @@ static bool begins_at(const struct symtab *symbols, uint64_t address)
  * Where the module @name lies in the kallsyms in use; 0 if it may not be the recorded one. Only a
  * build id can vouch for a module that has been loaded anew.
  */
-static uint64_t locate_module(const struct kernel *kernel, const struct object *module,
+static uint64_t locate_module(const struct kernel_names *kernel, const struct object *module,
 			      const char *name, const struct symtab *listed, uint64_t recorded)
 {
 	const struct symbol_options *options = kernel->options;
@@ -163,8 +164,8 @@ static uint64_t locate_module(const struct kernel *kernel, const struct object *
 	return begins_at(listed, recorded) ? recorded : 0;
 }
 
-struct pp_error *kernel_load_module(struct kernel *kernel, const struct object *module,
-				    uint64_t address, struct symtab *symbols)
+struct pp_error *kernel_names_load_module(struct kernel_names *kernel, const struct object *module,
+					  uint64_t address, struct symtab *symbols)
 {
 	PP_AUTO(heap) char *name = strndup(module->short_name + 1, strlen(module->short_name) - 2);
 	const struct symtab *listed;
@@ -189,7 +190,7 @@ struct pp_error *kernel_load_module(struct kernel *kernel, const struct object *
 	return symtab_finish(symbols);
 }
 
-void kernel_fini(struct kernel *kernel)
+void kernel_names_fini(struct kernel_names *kernel)
 {
 	kernel->table.is_abandoned = true;
 	if (kernel->has_reader)

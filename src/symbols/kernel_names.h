@@ -6,7 +6,7 @@
 #include "symbols/kernel_table.h"
 
 /* Set `options` and what is known of the recorded kernel; zero the rest. */
-struct kernel {
+struct kernel_names {
 	const struct symbol_options *options;
 	struct build_id build_id;
 	const char *anchor; /* a symbol, or "" */
@@ -23,16 +23,17 @@ struct kernel {
  * Starts to read /proc/kallsyms, if that is where names will come from. The kernel takes as long to
  * write it as we take over a million samples. `anchor` must not change after this.
  */
-void kernel_read_ahead(struct kernel *kernel);
+void kernel_names_read_ahead(struct kernel_names *kernel);
 
 /* These fail only if --kallsyms is of no use, or for lack of memory. */
-PP_MUST_USE struct pp_error *kernel_find(struct kernel *kernel, uint64_t address,
-					 const struct symbol **symbol);
+PP_MUST_USE struct pp_error *kernel_names_find(struct kernel_names *kernel, uint64_t address,
+					       const struct symbol **symbol);
 
 /* Fills @symbols, which is empty, by offset into @module, which was loaded at @address. */
-PP_MUST_USE struct pp_error *kernel_load_module(struct kernel *kernel, const struct object *module,
-						uint64_t address, struct symtab *symbols);
+PP_MUST_USE struct pp_error *kernel_names_load_module(struct kernel_names *kernel,
+						      const struct object *module, uint64_t address,
+						      struct symtab *symbols);
 
-bool kernel_is_running(const struct kernel *kernel);
+bool kernel_is_running(const struct kernel_names *kernel);
 
-void kernel_fini(struct kernel *kernel);
+void kernel_names_fini(struct kernel_names *kernel);
