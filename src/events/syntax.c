@@ -1,5 +1,7 @@
 #include "events/syntax.h"
 
+#include "base/suggestion.h"
+
 enum { MOST_LISTED = 30 };
 
 struct pp_error *syntax_mark(const struct syntax *syntax, const char *place, struct pp_error *error)
