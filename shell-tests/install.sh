@@ -113,6 +113,12 @@ case_without_apt_deps_lists_what_the_other_targets_need() {
 	expect_no_stderr 'golang|clang'
 }
 
+case_a_build_does_not_miss_the_compilers_of_the_tests() {
+	run staged_make all CXX=absent
+	expect_status 0
+	expect_no_stderr absent
+}
+
 case_help_lists_every_target_once() {
 	staged_make help | awk '$1 == "make" { print $2 }' | sort >listed
 	find "$ROOT"/{Makefile,ci,harness,src} \( -name Makefile -o -name '*.mk' \) \

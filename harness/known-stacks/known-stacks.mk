@@ -9,8 +9,8 @@ KNOWN_WAYS := $(call known_product,$(call known_product,gcc clang,O0 O2),fp-pie 
 # Between them, these pair each choice with both compilers.
 KNOWN_STACKS := $(addprefix $(KNOWN)/c-,gcc-O2-nofp-pie gcc-O0-fp-static clang-O2-fp-pie \
 		clang-O0-nofp-static gcc-O2-nofp-static-debugframe)
-# There is no C++ compiler for a guest of the matrix.
-ifeq ($(shell $(CC) -dumpmachine),$(shell $(CXX) -dumpmachine))
+# There is no C++ compiler for a guest of the matrix, nor among the packages for building.
+ifeq ($(shell $(CC) -dumpmachine),$(shell $(CXX) -dumpmachine 2>/dev/null))
 KNOWN_STACKS += $(addprefix $(KNOWN)/cxx-,gcc-O2-nofp-pie clang-O2-nofp-pie) \
 		$(KNOWN)/go-plain $(KNOWN)/go-stripped $(KNOWN)/go-cgo
 endif
