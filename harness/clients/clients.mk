@@ -2,6 +2,6 @@
 
 .PHONY: check-clients
 
-check-clients: $(BUILD)/pprof $(BUILD)/probe $(addprefix $(BUILD)/workloads/,faults split) ## Install hotspot, BOLT and llvm-profgen, and run them on pprof
+check-clients: $(BUILD)/pprof $(BUILD)/probe $(addprefix $(BUILD)/workloads/,faults split) ## Install hotspot, BOLT and llvm-profgen, and run them on pprof (PERFPARSER=program)
 	@bash ci/install-packages.sh harness/clients/packages.txt
 	@BUILD='$(BUILD)' PYTHONPATH=harness/golden $(PYTHON) -B -m pytest -q -rs -p no:cacheprovider harness/clients

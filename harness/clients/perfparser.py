@@ -3,6 +3,7 @@
 That is a sequence of events. The size of each is little-endian, and its fields are big-endian.
 """
 
+import os
 import re
 import struct
 from collections import namedtuple
@@ -18,6 +19,7 @@ Sample = namedtuple("Sample", "pid event cost functions")
 
 @dataclass
 class Profile:
+    lacks_zstd: bool
     samples: list = field(default_factory=list)
     switches: list = field(default_factory=list)  # (tid, whether it leaves the CPU)
     strings: dict = field(default_factory=dict)
@@ -43,7 +45,7 @@ class Profile:
         if kind == STRING:
             self.strings[number] = body[8:].decode(errors="replace")
         elif kind == LOCATION:
-            (self.parents[number],) = struct.unpack(">i", body[-4:])
+            (self.parents[number],) = struct.unpack_from(">i", body, 28)
         elif kind == SYMBOL:
             (self.names[number],) = struct.unpack_from(">i", body, 4)
         elif kind == ATTRIBUTES:
@@ -55,13 +57,18 @@ class Profile:
             self.add_sample(body)
 
 
-def parse(desk, file="perf.data"):
+def debians_own(desk):
     """It is not on the PATH."""
-    program = re.search(r"/.*/hotspot-perfparser", desk.run("dpkg --listfiles hotspot").stdout)[0]
-    desk.run(f"{program} --input {file} --max-frames 1024 --output stream")
+    return re.search(r"/.*/hotspot-perfparser", desk.run("dpkg --listfiles hotspot").stdout)[0]
+
+
+def parse(desk, file="perf.data"):
+    program = os.environ.get("PERFPARSER") or debians_own(desk)
+    said = desk.run("", program, "--input", file, "--max-frames", 1024, "--output", "stream").stderr
     stream = (desk.directory / "stream").read_bytes()
     assert stream.startswith(MAGIC)
-    profile, position = Profile(), len(MAGIC) + 4
+    profile = Profile(lacks_zstd="zstd decompression support not available" in said)
+    position = len(MAGIC) + 4
     while position < len(stream):
         size, kind = struct.unpack_from("<IB", stream, position)
         profile.add(kind, stream[position + 5:position + 4 + size])

@@ -47,12 +47,16 @@ def test_hotspot_finds_every_fault(desk, options):
     assert_touches(perfparser.parse(desk), STACK if options else STACK[-1:])
 
 
-def test_hotspot_finds_them_in_a_compressed_recording_once_that_is_unpacked(desk):
-    """Debian builds it without zstd, so it reads nobody's -z."""
+@pytest.mark.parametrize("options", ["-z", "--compression-level=9 --event cpu-clock/freq=999/"])
+def test_hotspot_finds_them_in_a_compressed_recording(desk, options):
+    """Debian 12 builds it without zstd. That reads nobody's -z, so it gets the file unpacked."""
     need("sampling")
-    desk.run(f"{EXACT} --call-graph dwarf,1024 -z", FAULTS, PAGES, "child")
-    desk.run("perf repair -i perf.data -o plain.data")
-    assert_touches(perfparser.parse(desk, "plain.data"), STACK)
+    desk.run(f"{EXACT} --call-graph dwarf,1024 {options}", FAULTS, PAGES, "child")
+    profile = perfparser.parse(desk)
+    if profile.lacks_zstd:
+        desk.run("perf repair -i perf.data -o plain.data")
+        profile = perfparser.parse(desk, "plain.data")
+    assert_touches(profile, STACK)
 
 
 def in_heavy(profile):
