@@ -61,6 +61,19 @@ static void rounds_of_runs_come_out_sorted_and_stable(void **state PP_UNUSED)
 	block_release(block);
 }
 
+static void a_lone_record_weighs_its_whole_block(void **state PP_UNUSED)
+{
+	PP_AUTO(order) struct order order = {};
+	struct block *shared = block_new(4000), *lone = block_new(1000);
+
+	for (unsigned i = 0; i < 4; i++)
+		add(&order, shared, i, i);
+	add(&order, lone, 4, 4);
+	block_release(shared);
+	block_release(lone);
+	assert_int_equal(order_waiting_bytes(&order), 5000);
+}
+
 static void a_full_queue_gives_up_its_oldest(void **state PP_UNUSED)
 {
 	PP_AUTO(order) struct order order = {};
@@ -157,6 +170,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rounds_of_runs_come_out_sorted_and_stable),
+		cmocka_unit_test(a_lone_record_weighs_its_whole_block),
 		cmocka_unit_test(a_full_queue_gives_up_its_oldest),
 		cmocka_unit_test(a_mapping_replaces_exactly_what_it_overlaps),
 		cmocka_unit_test(many_mappings_are_replaced_unmapped_copied_and_retired),

@@ -1,5 +1,4 @@
-/* pprof buildid-list: the build ids in a recording, or that of an ELF file or the running kernel.
- */
+/* pprof buildid-list: the build ids of a recording, an ELF file or the running kernel. */
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "host/host.h"

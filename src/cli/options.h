@@ -14,8 +14,7 @@ enum option_argument {
 struct option_spec {
 	char letter; /* or 0 */
 	const char *name; /* or NULL */
-	/* For the argument, in help; NULL if there is none. Completion knows FILE, DIR and EVENT.
-	 */
+	/* For the argument, in help; NULL if none. Completion knows FILE, DIR and EVENT. */
 	const char *placeholder;
 	const char *help;
 	/* Stores the argument, which is NULL if absent. A NULL `apply` means "nothing to do". */

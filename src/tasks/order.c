@@ -81,8 +81,11 @@ size_t order_waiting_bytes(const struct order *order)
 {
 	size_t bytes = 0;
 
-	for (size_t i = order->released; i < order->queue.count; i++)
-		bytes += order->queue.items[i].size;
+	for (size_t i = order->released; i < order->queue.count; i++) {
+		const struct block *block = order->queue.items[i].block;
+
+		bytes += block->capacity / block->holders;
+	}
 	return bytes;
 }
 

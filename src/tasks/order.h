@@ -44,7 +44,7 @@ static inline size_t order_waiting(const struct order *order)
 	return order->queue.count - order->released;
 }
 
-/* Adds up their sizes, so it is not quick. */
+/* The memory that they hold: a lone record keeps its whole block. It looks at each, so is slow. */
 size_t order_waiting_bytes(const struct order *order);
 
 /* Makes ready the records no newer than @horizon, and more if over @most_waiting would remain. */

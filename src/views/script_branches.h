@@ -1,5 +1,4 @@
-/* The branch stack of a sample, as `script` shows it: FROM/TO/PREDICTION/IN_TX/ABORT/CYCLES/TYPE.
- */
+/* A sample's branch stack, as `script` shows it: FROM/TO/PREDICTION/IN_TX/ABORT/CYCLES/TYPE. */
 #pragma once
 
 #include "base/out.h"

@@ -1,5 +1,4 @@
-/* The records other than samples that `script --show-*-events` shows: whose each is, and its text.
- */
+/* The records that `script --show-*-events` adds to the samples: whose each is, and its text. */
 #pragma once
 
 #include "tasks/timeline.h"
