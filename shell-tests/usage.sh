@@ -29,6 +29,31 @@ case_a_mistyped_command_or_flag_gets_a_suggestion() {
 	expect_stderr "did you mean --verbose"
 }
 
+case_a_recording_given_as_an_operand_points_to_its_flag() {
+	local command
+	touch other.data
+	for command in report script flamegraph evlist; do
+		run pprof "$command" other.data
+		expect_status 2
+		expect_stderr "name a recording with -i"
+	done
+	run pprof doctor other.data
+	expect_stderr "pprof doctor --help"
+}
+
+case_a_name_in_place_of_a_process_id_points_to_pgrep() {
+	run pprof record -p nginx
+	expect_status 2
+	expect_stderr "'pgrep -d, NAME'"
+}
+
+case_diff_says_that_it_needs_a_second_recording() {
+	cp "$FIXTURES/recordings/calls.data" perf.data
+	run pprof diff
+	expect_status 3
+	expect_stderr "needs two recordings: record once more"
+}
+
 case_a_typed_escape_does_not_reach_the_terminal() {
 	run pprof $'\e[2J'
 	expect_stderr '\\x1b\[2J'

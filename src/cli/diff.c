@@ -1,9 +1,11 @@
 /* pprof diff: what grew and what shrank between recordings. */
 #include "views/diff.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "abi/attr.h"
 #include "base/parse.h"
@@ -14,6 +16,7 @@
 #include "views/report.h"
 
 #define DEFAULT_DIFF_KEYS "dso,symbol"
+#define PREVIOUS "perf.data.old"
 
 struct settings {
 	struct diff_options diff;
@@ -143,7 +146,7 @@ static struct pp_error *parse(struct console *console, char **argv, struct setti
 	const char *other = paths->count ? *paths->items : "perf.data";
 
 	paths->count = 0;
-	PP_TRY(vec_push(paths, "perf.data.old"));
+	PP_TRY(vec_push(paths, PREVIOUS));
 	return vec_push(paths, other);
 }
 
@@ -173,6 +176,15 @@ static struct pp_error *choose_times(struct playback *playback, const char *time
 	return pp_context(time_ranges_parse(&playback->filter.times, chosen), "--time");
 }
 
+static struct pp_error *check_previous(const char *path)
+{
+	if (strcmp(path, PREVIOUS) != 0 || !access(path, F_OK) || errno != ENOENT)
+		return NULL;
+	return pp_remedy(pp_errno(ENOENT, "cannot open %s", path),
+			 "diff needs two recordings: record once more, which keeps the last under "
+			 "that name, or name both");
+}
+
 /* Each recording has a playback of its own, and so its own reading of the options. */
 static struct pp_error *load(struct console *console, char **argv, const struct settings *settings,
 			     struct contest *contest, bool *is_done)
@@ -191,6 +203,7 @@ static struct pp_error *load(struct console *console, char **argv, const struct 
 		PP_TRY(choose_times(playback, settings->times, index));
 	*input->paths.items = input->paths.items[index];
 	input->paths.count = 1;
+	PP_TRY(check_previous(*input->paths.items));
 	*profile = (struct profile){ .frames = &playback->replay.frames,
 				     .aspects = sort_keys_aspects(&settings->diff.keys) };
 	playback->symbols.read_ahead = true;

@@ -1,5 +1,7 @@
 #include "cli/option_refusal.h"
 
+#include <unistd.h>
+
 #include "base/suggestion.h"
 #include "base/text.h"
 #include "cli/perf_only.h"
@@ -135,5 +137,9 @@ struct pp_error *refuse_bad_operand(const struct option_scan *scan)
 	struct pp_error *error =
 		pp_usage("%s takes options only, and '%s' is not one", command->name, word);
 
-	return is_google_pprof_source(word) ? pp_remedy(error, GOOGLE_PPROF_REMEDY) : error;
+	if (is_google_pprof_source(word))
+		return pp_remedy(error, GOOGLE_PPROF_REMEDY);
+	if (option_table_find(scan->table, "input") && !access(word, F_OK))
+		return pp_remedy(error, "name a recording with -i; a program need not be named");
+	return error;
 }

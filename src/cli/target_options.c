@@ -7,7 +7,9 @@
 
 static struct pp_error *option_pids(void *field, const char *argument)
 {
-	return id_set_parse(argument, 1, &((struct target_options *)field)->target->pids);
+	return pp_remedy(
+		id_set_parse(argument, 1, &((struct target_options *)field)->target->pids),
+		"give the ids of processes, with commas between; 'pgrep -d, NAME' finds them");
 }
 
 static struct pp_error *option_tids(void *field, const char *argument)
