@@ -5,6 +5,10 @@ Takes samples of _COMMAND_ and all that it starts, and writes them to a file. Wi
 Ctrl-C ends a recording with a complete file. An earlier file of the same name is kept,
 with _.old_ added.
 
+The default event is *cycles*. Where there is no counter for it, as in most virtual
+machines, pprof samples *cpu-clock* and says so. It does the same for a bare *-e cycles*
+without a period; *-e cycles:P* is never replaced, nor is any other event.
+
 Bare *-g* unwinds stacks while it records, so the program needs no frame pointers.
 
 # EXAMPLES
