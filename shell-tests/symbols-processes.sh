@@ -93,6 +93,15 @@ check_deleted() {
 case_a_deleted_program() { as_each_user check_deleted -fomit-frame-pointer; }
 case_a_deleted_program_without_a_build_id() { as_each_user check_deleted -Wl,--build-id=none; }
 
+check_already_running() {
+	build_waiter -Wl,--build-id=none
+	start_held "$as" ./waiter
+	attach_and_finish
+	expect_row 20 waiter in_program
+}
+
+case_a_running_program_without_a_build_id() { as_each_user check_already_running; }
+
 check_replaced() {
 	build_waiter "$@"
 	start_held "$as" ./waiter

@@ -1,13 +1,14 @@
 """Debian's own hotspot, perf2bolt and llvm-profgen, with pprof as their perf."""
 
 import re
+import signal
 from collections import Counter
 
 import branch_recording as prepared
 import perfparser
 import pytest
-from as_perf import FAULTS, Desk, finish, steered_recorder
-from programs import need
+from as_perf import FAULTS, SPLIT, Desk, finish, steered_recorder, wait_until
+from programs import SECONDS, need
 
 # BOLT goes by the name that it is called, and does not know itself as perf2bolt-19.
 PERF2BOLT, PROFGEN = "/usr/lib/llvm-19/bin/perf2bolt", "llvm-profgen-14"
@@ -79,6 +80,25 @@ def test_hotspot_finds_programs_among_all_cpus(desk):
     recorder.terminate()
     finish(recorder)
     assert in_heavy(perfparser.parse(desk)) >= set(pids)
+
+
+def test_hotspot_names_a_child_in_a_file_that_was_switched_to(desk):
+    need("sampling")
+    line = "perf record -o part --call-graph fp --switch-output=signal sh -c"
+    recorder = desk.start(line, f"{SPLIT} {1000 * SECONDS} & echo $! >pid; wait")
+    pid_file = desk.directory / "pid"
+    pid = int(wait_until(lambda: pid_file.exists() and pid_file.read_text()))
+    for count in 1, 2:
+        desk.wait_for_samples([pid], "part")
+        recorder.send_signal(signal.SIGUSR2)
+        wait_until(lambda count=count: len(list(desk.directory.glob("part.2*"))) == count)
+    assert pid in in_heavy(perfparser.parse(desk, max(desk.directory.glob("part.2*"))))
+
+
+def test_hotspot_finds_what_a_child_inherited_in_a_dump(desk):
+    need("sampling")
+    desk.run(f"{EXACT} --overwrite", FAULTS, PAGES, "child")
+    assert_touches(perfparser.parse(desk), STACK[-1:])
 
 
 def test_hotspot_finds_time_off_the_cpu(desk):

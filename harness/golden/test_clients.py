@@ -164,6 +164,15 @@ def test_hotspot_attaches_until_sigterm(desk, target):
     assert sampled_in_heavy(desk) >= set(pids)
 
 
+def test_hotspot_gets_mappings_after_a_fork_that_names_the_true_parent(desk):
+    need("sampling")
+    pid, _ = desk.start_two_programs()
+    desk.run(f"perf record -o perf.data --pid {pid} true")
+    text = desk.run("perf script -i perf.data --show-task-events --show-mmap-events --ns").stdout
+    assert f" 0.000000000: PERF_RECORD_FORK({pid}:{pid}):({os.getpid()}:{os.getpid()})" in text
+    assert set(re.findall(rf"(\S+): PERF_RECORD_MMAP2 {pid}/", text)) == {"0.000000001"}
+
+
 def test_hotspot_steers_a_privileged_recorder(desk):
     need("sampling")
     pid, _ = desk.start_two_programs()

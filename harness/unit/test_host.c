@@ -96,7 +96,7 @@ static void odd_names_and_paths_come_through(void **state)
 		   "5000-6000 rwxp 00000000 00:00 0 \n"
 		   "7000-8000 r-\n");
 	expect_snapshot(*state, 40, 0,
-			"fork 40/40 of 40\n"
+			"fork 40/40 of 1\n"
 			"comm 40/40 < a) \nTgid:\t9\\n>\n"
 			"map 40 1000+2000@2000 </opt/my app/x\ny (deleted)>\n"
 			"map 40 5000+1000@0 <//anon>\n");
@@ -106,7 +106,7 @@ static void data_is_mapped_when_the_event_asks(void **state)
 {
 	add_thread(*state, 40, 40, "", "3000-4000 rw-p 00000000 00:00 0   [heap]\n");
 	expect_snapshot(*state, 40, PERF_ATTR_MMAP_DATA,
-			"fork 40/40 of 40\ncomm 40/40 <>\nmap 40 3000+1000@0 <[heap]>\n");
+			"fork 40/40 of 1\ncomm 40/40 <>\nmap 40 3000+1000@0 <[heap]>\n");
 }
 
 static void a_dying_process_is_not_born_again(void **state)
@@ -121,7 +121,7 @@ static void mappings_come_from_a_thread_that_lives(void **state)
 	add_thread(*state, 40, 7, "wrapped", "1000-2000 r-xp 00000000 fe:01 77 /bin/x\n");
 	stand_in_host_write(*state, "/proc/40/task/5/status", ""); /* listed, and then gone */
 	expect_snapshot(*state, 40, 0,
-			"fork 40/40 of 40\ncomm 40/40 <exited>\n"
+			"fork 40/40 of 1\ncomm 40/40 <exited>\n"
 			"fork 40/7 of 40\ncomm 40/7 <wrapped>\n"
 			"map 40 1000+1000@0 </bin/x>\n");
 	expect_snapshot(*state, 99, 0, "");

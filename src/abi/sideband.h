@@ -34,6 +34,15 @@ struct task_record {
 	bool has_own_maps; /* a FORK made up for a process that was already running */
 };
 
+/*
+ * A mapping that we make up is dated just after the FORK of its process. hotspot applies a FORK
+ * last among the records of one time, and then replaces the child's mappings with its parent's.
+ */
+static inline uint64_t first_mapping_time(uint64_t fork_time)
+{
+	return fork_time + 1;
+}
+
 /* LOST counts records of any type; LOST_SAMPLES counts samples, and has no id of its own. */
 struct lost_record {
 	uint64_t id;

@@ -18,7 +18,8 @@ PP_MUST_USE struct pp_error *context_observe(struct task_context *context,
 
 /*
  * Appends all that a new file needs before its first round, which must not have been observed yet:
- * the state at time 0, and then the records that are too new to have a sure place in it.
+ * the state, dated before any real time, and then the records that are too new to have a sure place
+ * in it.
  */
 PP_MUST_USE struct pp_error *context_write_present(const struct task_context *context,
 						   struct out *out);

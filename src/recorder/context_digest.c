@@ -19,10 +19,23 @@ static struct trailer trailer_of(const struct digest *digest, uint64_t time, int
 	return trailer;
 }
 
+static struct trailer bare_trailer_at(const struct digest *digest, uint32_t cause,
+				      const struct thread *thread)
+{
+	return trailer_of(digest, record_of(digest, cause)->time, thread->pid, thread->tid);
+}
+
+/* For what follows the FORK of a process. It all moves with the mappings, to keep its order. */
 static struct trailer trailer_at(const struct digest *digest, uint32_t cause,
 				 const struct thread *thread)
 {
-	return trailer_of(digest, record_of(digest, cause)->time, thread->pid, thread->tid);
+	const struct thread *leader = tasks_find_thread(&digest->timeline->tasks, thread->pid);
+	struct trailer trailer = bare_trailer_at(digest, cause, thread);
+	uint64_t birth = bare_trailer_at(digest, leader->made_by, leader).id.time;
+
+	if (record_of(digest, leader->made_by)->type == PERF_RECORD_FORK)
+		trailer.id.time = MAX_OF(trailer.id.time, first_mapping_time(birth));
+	return trailer;
 }
 
 /* Makes a passage of the record that was just encoded. */
@@ -42,7 +55,9 @@ static struct pp_error *tell_birth(struct digest *digest, const struct thread *t
 				   bool is_tid_reused)
 {
 	const struct record *record = record_of(digest, thread->made_by);
-	struct trailer trailer = trailer_at(digest, thread->made_by, thread);
+	struct trailer trailer = thread->tid == thread->pid
+					 ? bare_trailer_at(digest, thread->made_by, thread)
+					 : trailer_at(digest, thread->made_by, thread);
 	struct task_record fork;
 	bool was_seen = record->type == PERF_RECORD_FORK && task_record_decode(record, &fork) &&
 			fork.tid == thread->tid;

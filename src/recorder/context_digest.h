@@ -26,7 +26,7 @@ struct passage {
 /* Set the first two fields, and zero the rest. */
 struct digest {
 	const struct timeline *timeline; /* released once, so that causes lead to records */
-	bool is_timeless; /* every record gets time 0 */
+	bool is_timeless; /* every record is dated before any real time */
 
 	struct out bytes;
 	VEC(struct passage) passages;

@@ -86,7 +86,8 @@ struct pp_error *held_files_note(struct held_files *held, const struct record *r
 		return NULL;
 	if (held->recent.files.count == MOST_RECENT_FILES)
 		age(held);
-	return hold(held, &mmap, record->time);
+	/* Of what was mapped before the recording, the time is not known. */
+	return hold(held, &mmap, record->time > first_mapping_time(0) ? record->time : 0);
 }
 
 void held_files_end_file(struct held_files *held)

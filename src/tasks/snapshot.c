@@ -137,13 +137,15 @@ static struct pp_error *add_mapping(void *context, const struct proc_mapping *ma
 		.flags = mapping->flags,
 		.path = *mapping->path ? mapping->path : "//anon",
 	};
+	struct trailer trailer = snapshot->trailer;
 
+	trailer.id.time = first_mapping_time(trailer.id.time);
 	walk->has_mappings = true;
 	if (!is_code && !(snapshot->trailer.attr->flags & PERF_ATTR_MMAP_DATA))
 		return NULL;
 	if (is_code && mapping->inode)
 		PP_TRY(identify(snapshot, &mmap));
-	mmap_record_encode(&walk->records, PERF_RECORD_MMAP2, &mmap, &snapshot->trailer);
+	mmap_record_encode(&walk->records, PERF_RECORD_MMAP2, &mmap, &trailer);
 	return NULL;
 }
 
@@ -173,8 +175,8 @@ static struct pp_error *add_thread(const struct process_walk *walk, int32_t tid)
 	if (error)
 		return proc_is_gone(error) ? NULL : PP_TAKE(error);
 
-	/* It is its own parent: hotspot would give it the mappings of any other, for its own. */
-	struct task_record fork = { pid, tid, pid, pid, .has_own_maps = true };
+	int32_t parent = tid == pid ? task.parent_pid : pid;
+	struct task_record fork = { pid, tid, parent, parent, .has_own_maps = true };
 	struct comm_record comm = { pid, tid, .name = task.name };
 
 	/* A birth wipes the mappings, which the last samples of a dying process still need. */
