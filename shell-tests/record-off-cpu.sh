@@ -59,8 +59,8 @@ case_on_all_cpus_only_living_user_threads_wait() {
 	need system-wide abi-4.19
 	# At this rate a sample often hits a thread that has already lost its id.
 	pprof record --off-cpu -F 20000 -m 8M -a sh -c 'waits mixed >timed & echo $! >pid; wait; sleep 0.2'
-	pprof script -F pid,comm,period,event -G |
-		awk -v pid="$(<pid)" '$2 == pid && $4 == "offcpu-time:" { sum += $3 } $2 == 0 && /offcpu/ { exit 1 }
+	pprof script -F pid,period,event -G |
+		awk -v pid="$(<pid)" '$1 == pid && $3 == "offcpu-time:" { sum += $2 } $1 == 0 && /offcpu/ { exit 1 }
 			END { printf "%.0f\n", sum }' >total
 	expect_near "$(<total)" "$(awk '{ sum += $2 } END { printf "%.0f", sum }' timed)" "all"
 }
