@@ -78,6 +78,8 @@ case_a_tilde_in_the_prefix_is_the_home_folder() {
 case_the_tarball_makes_itself_again_and_has_every_source() {
 	local version
 	version=$(pprof-check --version | cut -d ' ' -f 2)
+	expect_equal "$(pprof-kernelsim --version)" "pprof-kernelsim $version"
+	expect_equal "$(pprof-results --version)" "pprof-results $version"
 	mkdir tree
 	tar -C "$ROOT" -c --anchored --exclude=./{.git,build} . | tar -C tree -x
 	make -s -C tree dist BUILD=build

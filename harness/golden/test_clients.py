@@ -356,7 +356,9 @@ def take_dump(desk, pids):
     """It reads whatever first has the prefix, so that must be whole."""
     (dump,) = wait_until(lambda: dumps(desk))
     done = desk.run("perf script -F +pid -i", dump)
-    assert "time of last sample" in desk.run("perf script --header-only -i", dump).stdout
+    assert "did not finish" not in done.stderr
+    if done.stdout:  # the first may come before any sample
+        assert "time of last sample" in desk.run("perf script --header-only -i", dump).stdout
     dump.unlink()
     return rules.gprofiler_stacks(done.stdout, pids)
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/version.h"
 #include "kernelsim/tracer.h"
 
 /* As env(1) has them: every other status is the command's. */
@@ -31,8 +32,14 @@ static void print_help(FILE *out)
 	      "  --list-faults      list the faults\n"
 	      "  --list-features    list the features, with the release that brought each\n"
 	      "  --list-pmus        list the PMUs\n"
+	      "  --version          show the version\n"
 	      "  -h, --help         show this\n",
 	      out);
+}
+
+static void print_version(FILE *out)
+{
+	fputs("pprof-kernelsim " PPROF_VERSION "\n", out);
 }
 
 static struct pp_error *apply_option(struct settings *settings, int letter, const char *typed)
@@ -62,6 +69,9 @@ static struct pp_error *apply_option(struct settings *settings, int letter, cons
 	case 'P':
 		settings->print_instead = pmu_list;
 		return NULL;
+	case 'V':
+		settings->print_instead = print_version;
+		return NULL;
 	case 'h':
 		settings->print_instead = print_help;
 		return NULL;
@@ -83,6 +93,7 @@ static struct pp_error *parse_options(int argc, char **argv, struct settings *se
 		{ "list-faults", no_argument, NULL, 'L' },
 		{ "list-features", no_argument, NULL, 'F' },
 		{ "list-pmus", no_argument, NULL, 'P' },
+		{ "version", no_argument, NULL, 'V' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from . import console, diff, junit, ktap, markdown, page, table
 from .model import BadInput, Run
+from .version import VERSION
 
 EXIT_REGRESSION = 1
 EXIT_ERROR = 3
@@ -16,6 +17,7 @@ RUN_HELP = "a file with KTAP in it, or - for standard input; LABEL=FILE names it
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="pprof-results", description=__doc__)
+    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, summary: str, runs: int | str) -> argparse.ArgumentParser:

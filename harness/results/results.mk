@@ -4,8 +4,9 @@ INTERPRETER = /usr/bin/env python3
 
 all test-programs: $(BUILD)/pprof-results
 
-$(BUILD)/pprof-results: $(wildcard harness/results/*.py harness/results/*.css)
+$(BUILD)/pprof-results: $(wildcard harness/results/*.py harness/results/*.css) src/base/version.h
 	@rm -rf $(BUILD)/obj/zipapp && mkdir -p $(BUILD)/obj/zipapp/results
-	@cp $^ $(BUILD)/obj/zipapp/results && cp harness/results/__main__.py $(BUILD)/obj/zipapp
+	@cp $(filter-out %.h,$^) $(BUILD)/obj/zipapp/results && cp harness/results/__main__.py $(BUILD)/obj/zipapp
+	@sed -i 's/(not built)/$(VERSION)/' $(BUILD)/obj/zipapp/results/version.py
 	$(PYTHON) -m zipapp --python='$(INTERPRETER)' --output=$@ $(BUILD)/obj/zipapp
 	@chmod +x $@ # zipapp lets only its owner run it

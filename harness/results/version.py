@@ -1,0 +1,3 @@
+"""The build writes the version of src/base/version.h into its copy of this."""
+
+VERSION = "(not built)"
