@@ -101,6 +101,11 @@ run() {
 	"$@" >"$case_dir/work/stdout" 2>"$case_dir/work/stderr" || status=$?
 }
 
+# Hides the lines that match $1 from the expectations that follow.
+ignore_stderr() {
+	sed -Ei "\\|$1|d" "$case_dir/work/stderr"
+}
+
 expect_status() {
 	expect_equal "$status" "$1" "exit status"
 }

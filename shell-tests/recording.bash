@@ -97,7 +97,7 @@ oracle() {
 	HOME=$PWD PERF_CONFIG=/dev/null run perf "$@"
 	expect_status 0
 	# In a chroot, perf says this of the processes outside it, whoever made the recording.
-	sed -i '\|^assertion failed at util/namespaces.c:|d' "$case_dir/work/stderr"
+	ignore_stderr '^assertion failed at util/namespaces.c:'
 	expect_no_stderr
 }
 
