@@ -1,6 +1,7 @@
 """`diff` on real recordings of page faults, whose counts are known, and on the fixtures."""
 
 import random
+import re
 import subprocess
 
 import pytest
@@ -131,6 +132,14 @@ def test_unequal_rates_and_spellings_of_an_event_compare_by_cost(record):
     rows = table(before, record("b", "app 4000 8000", "-e faults/period=10/u"))
     assert [rows[name]["Verdict"] for name in ("parse", "render")] == ["~", "more"]
     assert float(rows["render"]["Change"][:-1]) == pytest.approx(100, abs=2)
+
+
+def test_each_event_is_paired_with_one_other(record):
+    before = record("a", "app 4000 0", "-e page-faults/period=1/u,page-faults/period=100/u")
+    done = diff(before, record("b", "app 4000 0", "-e faults/period=1/u,faults/period=100/u"))
+    assert (done.returncode, done.stderr) == (0, "")
+    samples = [int(count) for count in re.findall(r"Samples: (\d+)", done.stdout)]
+    assert samples == pytest.approx([4050, 4050, 40, 40], rel=0.05)
 
 
 def test_the_default_files_are_perfs(record, tmp_path):

@@ -9,12 +9,13 @@ import struct
 import subprocess
 from contextlib import suppress
 from functools import partial
+from itertools import cycle
 
 import pytest
 from binaries import HEADER_ATTR, MMAP, SAMPLE, record, recording
 from programs import ENVIRONMENT, PPROF, SECONDS
 
-FORK, TRACING_DATA, FEATURE, COMPRESSED = 7, 66, 80, 81
+FORK, TRACING_DATA, EVENT_UPDATE, FEATURE, COMPRESSED = 7, 66, 78, 80, 81
 MIB = 1 << 20
 CPU_SECONDS = 20
 ATTR = struct.pack("IIQQQ", 1, 64, 0, 1, 0x3).ljust(64, b"\0")  # samples have an ip and a tid
@@ -119,12 +120,15 @@ def test_mappings_in_any_order_are_within_the_cap(stride, tmp_path):
     assert (done.returncode, done.stdout.split()) == (0, [b"100.00%", b"a"]), done.stderr
 
 
-def many_events(count):
-    """Each has one sample, at an address of its own."""
+def many_events(count, names=()):
+    """Each has one sample, at an address of its own. The `names` go to them in turn."""
     ids = range(1, count + 1)
     attrs = (struct.pack("IIQQQ32xQ", 4, 64, n, 1, 0x10003, n) for n in ids)
+    events = [record(HEADER_ATTR, attr) for attr in attrs]
+    for n, name in zip(ids, cycle(names)):
+        events.append(record(EVENT_UPDATE, struct.pack("QQ24s", 2, n, name)))
     samples = (record(SAMPLE, struct.pack("QQII", n, n, 1, 1)) for n in ids)
-    return b"".join([PIPE[:16], *(record(HEADER_ATTR, attr) for attr in attrs), *samples])
+    return b"".join([PIPE[:16], *events, *samples])
 
 
 def test_the_most_events_are_reported_within_the_cap(tmp_path):
@@ -134,6 +138,22 @@ def test_the_most_events_are_reported_within_the_cap(tmp_path):
     done = capped("export --format pprof", tmp_path / "perf.data", 400)
     assert (done.returncode, done.stdout) == (3, b"")
     assert b"over 2 GiB" in done.stderr and b"-e" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "words, other_name, table",
+    [
+        ("report --hybrid-merge", b"", b"Samples: 2  of event 'a'"),
+        ("report -i {}", b"cpu_core/a/", b"Samples: 2  of event"),
+        ("diff {}", b"another spelling", b"# Event 'another spelling'"),
+    ],
+    ids=["hybrid", "several inputs", "diff"],
+)
+def test_many_events_are_matched_within_the_cap(words, other_name, table, tmp_path):
+    (tmp_path / "perf.data").write_bytes(many_events(32768, [b"cpu_core/a/", b"cpu_atom/a/"]))
+    (tmp_path / "other").write_bytes(many_events(16384, [other_name]))
+    done = capped(words.format(tmp_path / "other"), tmp_path / "perf.data", 600)
+    assert (done.returncode, done.stdout.count(table)) == (0, 16384), done.stderr[-500:]
 
 
 def test_an_export_is_not_held_in_memory(tmp_path):

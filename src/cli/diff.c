@@ -233,8 +233,7 @@ static bool find_event(struct console *console, struct contest *contest, uint32_
 	for (size_t i = 0; i < contest->sides.count; i++) {
 		struct diff_side *side = &contest->sides.items[i];
 
-		side->event =
-			matching_event(events_of(contest, i), events_of(contest, BASELINE), index);
+		side->event = matching_event(&contest->matching, i, index);
 		if (side->event == NO_EVENT)
 			return false;
 
@@ -249,21 +248,29 @@ static bool find_event(struct console *console, struct contest *contest, uint32_
 	return true;
 }
 
+/* The first that lacks the baseline's @event; NULL if all have it. */
+static const struct diff_side *side_without(const struct contest *contest, uint32_t event)
+{
+	for (size_t i = 0; i < contest->sides.count; i++) {
+		if (event == NO_EVENT || matching_event(&contest->matching, i, event) == NO_EVENT)
+			return &contest->sides.items[i];
+	}
+	return NULL;
+}
+
 static void warn_of_lone_events(struct console *console, const struct contest *contest, size_t side)
 {
 	const struct event_table *own = events_of(contest, side);
 
 	for (uint32_t i = 0; i < own->events.count; i++) {
-		for (size_t other = 0; other < contest->sides.count; other++) {
-			if (attr_is_dummy(&own->events.items[i].attr) ||
-			    matching_event(events_of(contest, other), own, i) != NO_EVENT)
-				continue;
+		const struct diff_side *other =
+			side_without(contest, matching_base_event(&contest->matching, side, i));
+
+		if (other && !attr_is_dummy(&own->events.items[i].attr))
 			notify(&console->notifier, NOTICE_WARNING,
 			       "'%s' of %s is left out, as %s does not have it",
 			       own->events.items[i].name, contest->sides.items[side].name,
-			       contest->sides.items[other].name);
-			break;
-		}
+			       other->name);
 	}
 }
 

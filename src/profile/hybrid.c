@@ -1,6 +1,7 @@
 #include "profile/hybrid.h"
 
 #include "base/text.h"
+#include "profile/namesakes.h"
 
 /* What follows the PMU in a name like "cpu_atom/cycles/u"; NULL if that is no kind of core. */
 static const char *after_core_pmu(const struct features *features, const char *name)
@@ -11,31 +12,6 @@ static const char *after_core_pmu(const struct features *features, const char *n
 	vec_each(&features->hybrid_pmus, pmu)
 		is_core |= strlen(pmu->name) == length && starts_with(name, pmu->name);
 	return is_core && name[length] ? name + length + 1 : NULL;
-}
-
-/* An event that was recorded twice stays two, so its place among its namesakes counts. */
-static size_t namesakes_before(const struct event_table *parts, const struct event *part)
-{
-	size_t count = 0;
-
-	for (const struct event *other = parts->events.items; other < part; other++)
-		count += !strcmp(other->name, part->name);
-	return count;
-}
-
-static const struct event *first_part(const struct event_table *parts,
-				      const struct features *features, const struct event *part)
-{
-	const char *what = after_core_pmu(features, part->name);
-
-	for (const struct event *other = parts->events.items; what && other < part; other++) {
-		const char *other_what = after_core_pmu(features, other->name);
-
-		if (other_what && !strcmp(what, other_what) &&
-		    namesakes_before(parts, other) == namesakes_before(parts, part))
-			return other;
-	}
-	return part;
 }
 
 /* "cycles/u" becomes "cycles:u". */
@@ -56,16 +32,22 @@ static struct pp_error *name_whole(struct event_table *events, uint32_t whole, c
 struct pp_error *hybrid_merge_build(struct hybrid_merge *merge, const struct event_table *parts,
 				    const struct features *features)
 {
+	PP_AUTO(namesakes) struct namesakes namesakes = {}; /* with a list for each PMU */
+	PP_AUTO(intern) struct intern pmus = {};
+
 	vec_each(&parts->events, part) {
-		const struct event *first = first_part(parts, features, part);
-		uint32_t whole = first - parts->events.items;
+		const char *what = after_core_pmu(features, part->name);
+		uint32_t index = part - parts->events.items, whole = index, pmu;
 		struct perf_event_attr attr = part->attr;
 
-		if (first != part) {
+		if (what) {
+			PP_TRY(intern_add(&pmus, part->name, what - part->name, &pmu));
+			PP_TRY(namesakes_add(&namesakes, pmu, what, strlen(what), index, &whole));
+		}
+		if (whole != index) {
 			attr.type = PERF_TYPE_SOFTWARE;
 			attr.config = PERF_COUNT_SW_DUMMY;
-			PP_TRY(name_whole(&merge->events, whole,
-					  after_core_pmu(features, part->name)));
+			PP_TRY(name_whole(&merge->events, whole, what));
 		}
 		PP_TRY(event_table_add(&merge->events, &attr, part->name));
 		PP_TRY(vec_push(&merge->whole_of, whole));

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "perfdata/features.h"
+#include "profile/event_pairs.h"
 #include "profile/sample_times.h"
 
 struct start {
@@ -100,37 +101,19 @@ static int earliest_first(const void *left_start, const void *right_start)
 	return COMPARE(left->time, right->time) ?: COMPARE(left->index, right->index);
 }
 
-static bool are_alike(const struct event *left, const struct event *right)
-{
-	return left->attr.type == right->attr.type && !strcmp(left->name, right->name);
-}
-
-uint32_t inputs_match_event(const struct event_table *events, const struct event_table *own,
-			    uint32_t index)
-{
-	const struct event *wanted = &own->events.items[index];
-	uint32_t namesakes_before = 0;
-
-	for (const struct event *event = own->events.items; event < wanted; event++)
-		namesakes_before += are_alike(event, wanted);
-	for (uint32_t i = 0; i < events->events.count; i++) {
-		if (are_alike(&events->events.items[i], wanted) && !namesakes_before--)
-			return i;
-	}
-	return NO_EVENT;
-}
-
 static struct pp_error *add_events(const struct inputs *inputs, size_t index,
 				   struct event_table *events)
 {
 	PP_AUTO(recording) struct recording *recording = NULL;
+	PP_AUTO(event_pairs) struct event_pairs pairs = {};
 
 	PP_TRY(open_silently(inputs, index, &recording));
 
 	const struct event_table *own = recording_events(recording);
 
+	PP_TRY(event_pairs_by_name(&pairs, events, own));
 	for (uint32_t i = 0; i < own->events.count; i++) {
-		if (inputs_match_event(events, own, i) == NO_EVENT)
+		if (pairs.base_of_own.items[i] == NO_EVENT)
 			PP_TRY(event_table_add(events, &own->events.items[i].attr,
 					       own->events.items[i].name));
 	}

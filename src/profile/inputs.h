@@ -20,10 +20,6 @@ PP_MUST_USE struct pp_error *inputs_open(const struct inputs *inputs, size_t ind
  */
 PP_MUST_USE struct pp_error *inputs_survey(struct inputs *inputs, struct event_table *events);
 
-/* Which of @events is the one at @index in @own; NO_EVENT if none is. */
-uint32_t inputs_match_event(const struct event_table *events, const struct event_table *own,
-			    uint32_t index);
-
 /* The times of the first and the last sample of them all. @opened is the first of them. */
 PP_MUST_USE struct pp_error *inputs_find_span(const struct inputs *inputs,
 					      const struct recording *opened, uint64_t *first,

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "profile/inputs.h"
 #include "profile/labels.h"
 #include "symbols/short_name.h"
 
@@ -45,6 +44,8 @@ struct pp_error *matching_add(struct matching *matching, struct frames *frames)
 
 	struct matched_side *side = vec_last(&matching->sides);
 
+	PP_TRY(event_pairs_by_meaning(&side->events, matching->sides.items->frames->events,
+				      frames->events));
 	for (uint32_t i = 0; i < frames->all.count; i++) {
 		const struct object *object = frames->all.items[i].object;
 
@@ -257,30 +258,10 @@ const char *matching_comm(const struct matching *matching, size_t side, const ch
 	return comm;
 }
 
-/* Tracepoints are numbered afresh by each kernel, so only their names tell. */
-static bool count_the_same(const struct perf_event_attr *left, const struct perf_event_attr *right)
-{
-	return left->type == right->type && left->type != PERF_TYPE_TRACEPOINT &&
-	       left->config == right->config && left->config1 == right->config1 &&
-	       left->config2 == right->config2 && left->bp_type == right->bp_type;
-}
-
-uint32_t matching_event(const struct event_table *events, const struct event_table *own,
-			uint32_t index)
-{
-	uint32_t match = inputs_match_event(events, own, index);
-
-	for (uint32_t i = 0; match == NO_EVENT && i < events->events.count; i++) {
-		if (count_the_same(&events->events.items[i].attr, &own->events.items[index].attr) &&
-		    inputs_match_event(own, events, i) == NO_EVENT)
-			match = i;
-	}
-	return match;
-}
-
 void matching_fini(struct matching *matching)
 {
 	vec_each(&matching->sides, side) {
+		event_pairs_fini(&side->events);
 		vec_fini(&side->objects);
 		vec_fini(&side->functions);
 	}

@@ -1,9 +1,10 @@
 /*
- * Finds the same object, function and command in several profiles, though binaries were rebuilt or
- * renamed between them. docs/diff.md has the rules.
+ * Finds the same event, object, function and command in several profiles, though binaries were
+ * rebuilt or renamed between them. docs/diff.md has the rules.
  */
 #pragma once
 
+#include "profile/event_pairs.h"
 #include "profile/frames.h"
 
 struct matched_object {
@@ -14,6 +15,7 @@ struct matched_object {
 
 struct matched_side {
 	struct frames *frames; /* borrowed */
+	struct event_pairs events; /* the baseline's and its own */
 	VEC(struct matched_object) objects; /* by index */
 	VEC(uint32_t) functions; /* to numbers in `function_keys` */
 };
@@ -44,9 +46,18 @@ const char *matching_object_name(const struct matching *matching, size_t side,
 /* @comm, or the baseline's name for it if it is that of a renamed program. */
 const char *matching_comm(const struct matching *matching, size_t side, const char *comm);
 
-/* Which of @events counts what the one at @index in @own does, at any rate; or NO_EVENT. */
-uint32_t matching_event(const struct event_table *events, const struct event_table *own,
-			uint32_t index);
+/* Which event of @side counts what the baseline's @event does, at any rate; or NO_EVENT. */
+static inline uint32_t matching_event(const struct matching *matching, size_t side, uint32_t event)
+{
+	return matching->sides.items[side].events.own_of_base.items[event];
+}
+
+/* The other way round. */
+static inline uint32_t matching_base_event(const struct matching *matching, size_t side,
+					   uint32_t event)
+{
+	return matching->sides.items[side].events.base_of_own.items[event];
+}
 
 void matching_fini(struct matching *matching);
 PP_DEFINE_AUTO_FINI(matching)

@@ -54,11 +54,9 @@ static struct pp_error *match_events(struct replay *replay)
 	const struct event_table *own = recording_events(replay->recording);
 
 	replay->timeline.events = own;
-	replay->merged_event_of.count = 0;
-	for (uint32_t i = 0; replay->inputs->paths.count > 1 && i < own->events.count; i++)
-		PP_TRY(vec_push(&replay->merged_event_of,
-				inputs_match_event(&replay->merged_events, own, i)));
-	return NULL;
+	if (replay->inputs->paths.count == 1)
+		return NULL;
+	return event_pairs_by_name(&replay->merged_pairs, &replay->merged_events, own);
 }
 
 struct pp_error *replay_init(struct replay *replay, struct inputs *inputs,
@@ -229,8 +227,8 @@ static bool merge_event(struct replay *replay)
 	struct step *step = &replay->timeline.step;
 
 	if (replay->inputs->paths.count > 1)
-		step->event = translate(step->event, replay->merged_event_of.items,
-					replay->merged_event_of.count);
+		step->event = translate(step->event, replay->merged_pairs.base_of_own.items,
+					replay->merged_pairs.base_of_own.count);
 	if (replay->events == &replay->hybrid.events)
 		step->event = translate(step->event, replay->hybrid.whole_of.items,
 					replay->hybrid.whole_of.count);
@@ -324,7 +322,7 @@ void replay_fini(struct replay *replay)
 	close_recording(replay);
 	recording_free(replay->first);
 	event_table_fini(&replay->merged_events);
-	vec_fini(&replay->merged_event_of);
+	event_pairs_fini(&replay->merged_pairs);
 	hybrid_merge_fini(&replay->hybrid);
 	pp_error_free(replay->damage);
 }

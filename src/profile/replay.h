@@ -1,6 +1,7 @@
 /* Plays recordings back, one after another, through a timeline. */
 #pragma once
 
+#include "profile/event_pairs.h"
 #include "profile/hybrid.h"
 #include "profile/inputs.h"
 #include "profile/profile.h"
@@ -12,7 +13,7 @@ struct replay {
 	struct recording *recording; /* that is being played, and may be `first` */
 	size_t input; /* its index */
 	struct event_table merged_events; /* if there are several inputs */
-	VEC(uint32_t) merged_event_of; /* by the index in `recording` */
+	struct event_pairs merged_pairs; /* of those, as the base, and the events of `recording` */
 	struct hybrid_merge hybrid;
 	struct timeline timeline;
 	struct frames frames;

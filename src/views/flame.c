@@ -8,6 +8,8 @@
 
 enum { MOST_SLICES = 250, SHADES = 4, LEAST_QUANTUM_NS = NS_PER_SECOND / 10000 };
 
+enum { SHOWN_SIDE = 1 }; /* of the matching */
+
 /* A profile on its way into the flame graph. The vectors translate its numbers. */
 struct merger {
 	struct flame *flame;
@@ -53,8 +55,8 @@ static struct lifetime time_of(const struct profile *profile)
 
 bool flame_has_event(const struct flame *flame, uint32_t event)
 {
-	return !flame->matching || matching_event(flame->base->frames->events,
-						  flame->shown->frames->events, event) != NO_EVENT;
+	return !flame->matching ||
+	       matching_base_event(flame->matching, SHOWN_SIDE, event) != NO_EVENT;
 }
 
 static struct pp_error *list_events(struct flame *flame)
@@ -129,8 +131,7 @@ static struct pp_error *place(struct merger *merger, const struct context *conte
 	if (flame->matching)
 		comm = matching_comm(flame->matching, !merger->is_base, comm);
 	if (merger->is_base)
-		track.event = matching_event(flame->shown->frames->events,
-					     flame->base->frames->events, track.event);
+		track.event = matching_event(flame->matching, SHOWN_SIDE, track.event);
 	else if (!flame_has_event(flame, track.event))
 		track.event = NO_EVENT;
 	*cell = (struct flame_cell){ .track = NO_EVENT,
