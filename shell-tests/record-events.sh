@@ -12,7 +12,8 @@ case_a_watchpoint_samples_every_store() {
 	oracle script -F ip,sym
 	expect_lines 1000 ' store$'
 	expect_lines 1000 .
-	pprof record -e $WATCH -c 10 stores 1000
+	# Each CPU counts towards a period of its own.
+	pprof record -e $WATCH -c 10 taskset -c "$(first_cpu)" stores 1000
 	oracle script -F ip,sym
 	expect_lines 100 ' store$'
 }

@@ -135,11 +135,11 @@ def test_unequal_rates_and_spellings_of_an_event_compare_by_cost(record):
 
 
 def test_each_event_is_paired_with_one_other(record):
-    before = record("a", "app 4000 0", "-e page-faults/period=1/u,page-faults/period=100/u")
-    done = diff(before, record("b", "app 4000 0", "-e faults/period=1/u,faults/period=100/u"))
+    before = record("a", "app 4000 0", "-e page-faults/period=1/u,page-faults/period=10/u")
+    done = diff(before, record("b", "app 4000 0", "-e faults/period=1/u,faults/period=10/u"))
     assert (done.returncode, done.stderr) == (0, "")
     samples = [int(count) for count in re.findall(r"Samples: (\d+)", done.stdout)]
-    assert samples == pytest.approx([4050, 4050, 40, 40], rel=0.05)
+    assert samples == pytest.approx([4050, 4050, 405, 405], rel=0.05)
 
 
 def test_the_default_files_are_perfs(record, tmp_path):

@@ -15,7 +15,7 @@ import pytest
 from binaries import HEADER_ATTR, MMAP, SAMPLE, record, recording
 from programs import ENVIRONMENT, PPROF, SECONDS
 
-FORK, TRACING_DATA, EVENT_UPDATE, FEATURE, COMPRESSED = 7, 66, 78, 80, 81
+COMM, FORK, TRACING_DATA, EVENT_UPDATE, FEATURE, COMPRESSED = 3, 7, 66, 78, 80, 81
 MIB = 1 << 20
 CPU_SECONDS = 20
 ATTR = struct.pack("IIQQQ", 1, 64, 0, 1, 0x3).ljust(64, b"\0")  # samples have an ip and a tid
@@ -154,6 +154,25 @@ def test_many_events_are_matched_within_the_cap(words, other_name, table, tmp_pa
     (tmp_path / "other").write_bytes(many_events(16384, [other_name]))
     done = capped(words.format(tmp_path / "other"), tmp_path / "perf.data", 600)
     assert (done.returncode, done.stdout.count(table)) == (0, 16384), done.stderr[-500:]
+
+
+def many_binaries(prefix, count):
+    """Each has one sample, in a process that is named after it."""
+    yield PIPE
+    for pid in range(1, count + 1):
+        name = b"%s%d\0" % (prefix, pid)
+        yield record(COMM, struct.pack("II", pid, pid) + name)
+        yield record(MMAP, struct.pack("IIQQQ", pid, pid, 4096, 4096, 0) + b"/" + name)
+        yield record(SAMPLE, struct.pack("QII", 4096, pid, pid))
+
+
+@pytest.mark.parametrize("count", [1000, 40000], ids=["renames are sought", "they are not"])
+def test_many_binaries_are_matched_within_the_cap(count, tmp_path):
+    for name in "old", "new":
+        (tmp_path / name).write_bytes(b"".join(many_binaries(name.encode(), count)))
+    done = capped(f"diff -s comm,dso -i {tmp_path / 'old'}", tmp_path / "new", 600)
+    rows = [line for line in done.stdout.splitlines() if line and not line.startswith(b"#")]
+    assert (done.returncode, len(rows)) == (0, 2 * count), done.stderr[-500:]
 
 
 def test_an_export_is_not_held_in_memory(tmp_path):

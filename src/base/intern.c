@@ -32,12 +32,12 @@ static inline uint32_t find(const struct intern *table, const void *bytes, size_
 	}
 }
 
-bool intern_has_string(const struct intern *table, const char *text)
+uint32_t intern_find_string(const struct intern *table, const char *text)
 {
 	size_t size = strlen(text);
 	uint32_t collisions;
 
-	return find(table, text, size, hash_bytes(text, size), &collisions) != MAP_ABSENT;
+	return find(table, text, size, hash_bytes(text, size), &collisions);
 }
 
 static struct pp_error *add(struct intern *table, const void *bytes, size_t size, uint64_t hash,

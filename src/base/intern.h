@@ -33,7 +33,8 @@ PP_MUST_USE static inline struct pp_error *intern_add_string(struct intern *tabl
 	return intern_add(table, text, strlen(text), number);
 }
 
-bool intern_has_string(const struct intern *table, const char *text);
+/* MAP_ABSENT if it is not there. */
+uint32_t intern_find_string(const struct intern *table, const char *text);
 
 static inline const void *intern_get(const struct intern *table, uint32_t number)
 {

@@ -24,6 +24,8 @@ enum {
 	MOST_INHERITED_MAPPINGS = 1 << 24,
 	MOST_INLINE_NESTING = 1000,
 	MOST_DEMANGLED_BYTES = 64 << 10,
+	/* Binaries that are missing from a profile, times those that are new in it. */
+	MOST_RENAME_CANDIDATES = 1000 * 1000,
 };
 
 /* The error for a recording that has more @things than @most. */

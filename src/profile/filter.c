@@ -44,7 +44,7 @@ bool filter_is_set(const struct filter *filter)
 
 static bool allows_name(const struct intern *names, const char *name)
 {
-	return !names->entries.count || intern_has_string(names, name);
+	return !names->entries.count || intern_find_string(names, name) != MAP_ABSENT;
 }
 
 static bool allows_id(const struct id_set *ids, int32_t id)

@@ -1,41 +1,34 @@
 #include "profile/matching.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "profile/labels.h"
+#include "profile/successors.h"
 #include "symbols/short_name.h"
 
 enum { LONGEST_COMM = 15 };
 
-/* The length of @name without what compilers add to the copies and parts of a function. */
-static size_t plain_length(const char *name)
+/* Of several with one name, the first is found. */
+static const struct object *find_object(const struct matched_side *side, const char *name)
 {
-	static const char *const numbered[] = {
-		".isra.", ".constprop.", ".part.",   ".lto_priv.",
-		".llvm.", ".cold.",	 ".__uniq.", ".specialized."
-	};
-	const char *clone = strstr(name, " [clone .");
+	uint32_t number = intern_find_string(&side->names, name);
 
-	if (clone)
-		return clone - name;
-	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
-		if (!strcmp(dot, ".cold"))
-			return dot - name;
-		array_each(numbered, suffix) {
-			if (starts_with(dot, *suffix) &&
-			    isdigit((unsigned char)dot[strlen(*suffix)]))
-				return dot - name;
-		}
-	}
-	return strlen(name);
+	return number == MAP_ABSENT ? NULL : side->first_by_name.items[number];
 }
 
-static const struct frame *frame_of(const struct matched_side *side,
-				    const struct function *function)
+static struct pp_error *index_names(struct matched_side *side)
 {
-	return &side->frames->all.items[function->frame];
+	uint32_t number;
+
+	intern_fini(&side->names);
+	side->first_by_name.count = 0;
+	vec_each(&side->objects, matched) {
+		if (!matched->object)
+			continue;
+		PP_TRY(intern_add_string(&side->names, matched->name, &number));
+		PP_TRY(vec_reach(&side->first_by_name, number, matched->object));
+	}
+	return NULL;
 }
 
 struct pp_error *matching_add(struct matching *matching, struct frames *frames)
@@ -56,83 +49,44 @@ struct pp_error *matching_add(struct matching *matching, struct frames *frames)
 		side->objects.items[object->index] =
 			(struct matched_object){ object, .name = object->short_name };
 	}
-	return NULL;
+	return index_names(side);
 }
 
-static const struct object *find_object(const struct matched_side *side, const char *name)
+static struct pp_error *list_strays(struct strays *strays, const struct matched_side *side,
+				    const struct matched_side *other)
 {
+	strays->frames = side->frames;
 	vec_each(&side->objects, matched) {
-		if (matched->object && !strcmp(matched->name, name))
-			return matched->object;
+		if (matched->object && matched->object->kind != OBJECT_KSYMBOL &&
+		    !find_object(other, matched->name))
+			PP_TRY(vec_push(&strays->all, (struct stray){ .object = matched->object }));
 	}
 	return NULL;
 }
 
-static bool are_one_build(const struct object *left, const struct object *right)
+/* Gives the names that @side lacks to the likest of its newcomers. */
+static struct pp_error *find_renames(struct matching *matching, struct matched_side *side)
 {
-	return left->build_id.size && build_id_equal(&left->build_id, &right->build_id);
-}
+	PP_AUTO(strays) struct strays missing = {}, newcomers = {};
 
-static struct pp_error *add_names(struct intern *names, const struct matched_side *side,
-				  const struct object *object)
-{
-	uint32_t number;
-
-	vec_each(&side->frames->functions, function) {
-		if (function->symbol && frame_of(side, function)->object == object)
-			PP_TRY(intern_add(names, function->symbol->name,
-					  plain_length(function->symbol->name), &number));
-	}
-	return NULL;
-}
-
-/* How many names they share: 0 if under half of the fewer, and the most for one build. */
-static struct pp_error *measure_likeness(const struct matched_side *baseline,
-					 const struct object *old, const struct matched_side *side,
-					 const struct object *new, size_t *likeness)
-{
-	PP_AUTO(intern) struct intern all = {}, of_new = {};
-
-	*likeness = are_one_build(old, new) ? SIZE_MAX : 0;
-	if (*likeness || old->kind != new->kind)
-		return NULL;
-	PP_TRY(add_names(&all, baseline, old));
-	PP_TRY(add_names(&of_new, side, new));
-
-	size_t old_count = all.entries.count, new_count = of_new.entries.count;
-
-	PP_TRY(add_names(&all, side, new));
-
-	size_t shared = old_count + new_count - all.entries.count;
-
-	*likeness = 2 * shared >= MIN_OF(old_count, new_count) ? shared : 0;
-	return NULL;
-}
-
-/* If @side has nothing by the name of @old, gives that name to the likest of its newcomers. */
-static struct pp_error *find_successor(struct matching *matching, struct matched_side *side,
-				       const struct object *old)
-{
-	const struct matched_side *baseline = matching->sides.items;
-	struct matched_object *best = NULL;
-	size_t most = 0, likeness;
-
-	if (old->kind == OBJECT_KSYMBOL || find_object(side, old->short_name))
-		return NULL;
-	vec_each(&side->objects, new) {
-		if (!new->object || find_object(baseline, new->name))
+	PP_TRY(list_strays(&missing, matching->sides.items, side));
+	PP_TRY(list_strays(&newcomers, side, matching->sides.items));
+	PP_TRY(successors_find(&missing, &newcomers));
+	vec_each(&newcomers.all, new) {
+		if (!new->partner)
 			continue;
-		PP_TRY(measure_likeness(baseline, old, side, new->object, &likeness));
-		if (likeness > most) {
-			most = likeness;
-			best = new;
-		}
+
+		const char *name = new->partner->short_name;
+		struct rename rename = { new->object->short_name, name,
+					 arena_copy(&matching->text, name,
+						    strnlen(name, LONGEST_COMM)) };
+
+		if (!rename.old_comm)
+			return pp_out_of_memory();
+		PP_TRY(vec_push(&side->renames, rename));
+		side->objects.items[new->object->index].name = name;
 	}
-	if (!best)
-		return NULL;
-	best->name = old->short_name;
-	best->comm = arena_copy(&matching->text, best->name, strnlen(best->name, LONGEST_COMM));
-	return best->comm ? NULL : pp_out_of_memory();
+	return index_names(side);
 }
 
 /* Whether an offset into @object means the same on every side that has it. */
@@ -144,7 +98,7 @@ static bool has_stable_offsets(const struct matching *matching, const struct obj
 	vec_each(&matching->sides, side) {
 		const struct object *other = find_object(side, name);
 
-		if (other && other != object && !are_one_build(object, other))
+		if (other && other != object && !objects_are_one_build(object, other))
 			return false;
 	}
 	return true;
@@ -155,14 +109,14 @@ static struct pp_error *number_function(struct matching *matching, size_t side_i
 					const struct function *function, struct out *key)
 {
 	struct matched_side *side = &matching->sides.items[side_index];
-	const struct frame *frame = frame_of(side, function);
+	const struct frame *frame = &side->frames->all.items[function->frame];
 	const char *object_name = matching_object_name(matching, side_index, frame->object);
 	uint32_t number;
 
 	key->size = 0;
 	out_bytes(key, object_name, strlen(object_name) + 1);
 	if (function->symbol)
-		out_bytes(key, function->symbol->name, plain_length(function->symbol->name));
+		out_bytes(key, function->symbol->name, plain_name_length(function->symbol->name));
 	else if (!has_stable_offsets(matching, frame->object, object_name))
 		out_string(key, "[unnamed]");
 	else if (function->label)
@@ -229,13 +183,8 @@ struct pp_error *matching_settle(struct matching *matching, bool shortens)
 {
 	PP_AUTO(out) struct out key = {};
 
-	for (size_t i = 1; i < matching->sides.count; i++) {
-		vec_each(&matching->sides.items->objects, old) {
-			if (old->object)
-				PP_TRY(find_successor(matching, &matching->sides.items[i],
-						      old->object));
-		}
-	}
+	for (size_t i = 1; i < matching->sides.count; i++)
+		PP_TRY(find_renames(matching, &matching->sides.items[i]));
 	for (size_t i = 0; i < matching->sides.count; i++) {
 		vec_each(&matching->sides.items[i].frames->functions, function)
 			PP_TRY(number_function(matching, i, function, &key));
@@ -251,9 +200,9 @@ const char *matching_object_name(const struct matching *matching, size_t side,
 
 const char *matching_comm(const struct matching *matching, size_t side, const char *comm)
 {
-	vec_each(&matching->sides.items[side].objects, matched) {
-		if (matched->comm && !strncmp(comm, matched->object->short_name, LONGEST_COMM))
-			return matched->comm;
+	vec_each(&matching->sides.items[side].renames, rename) {
+		if (!strncmp(comm, rename->new_name, LONGEST_COMM))
+			return rename->old_comm;
 	}
 	return comm;
 }
@@ -263,6 +212,9 @@ void matching_fini(struct matching *matching)
 	vec_each(&matching->sides, side) {
 		event_pairs_fini(&side->events);
 		vec_fini(&side->objects);
+		intern_fini(&side->names);
+		vec_fini(&side->first_by_name);
+		vec_fini(&side->renames);
 		vec_fini(&side->functions);
 	}
 	vec_fini(&matching->sides);

@@ -10,13 +10,20 @@
 struct matched_object {
 	const struct object *object; /* NULL if no frame is in it */
 	const char *name; /* in the baseline, if it is there */
-	const char *comm; /* `name` as the kernel would cut it, if it was renamed */
+};
+
+struct rename {
+	const char *new_name, *old_name;
+	const char *old_comm; /* `old_name` as the kernel would cut it */
 };
 
 struct matched_side {
 	struct frames *frames; /* borrowed */
 	struct event_pairs events; /* the baseline's and its own */
 	VEC(struct matched_object) objects; /* by index */
+	struct intern names; /* of those */
+	VEC(const struct object *) first_by_name;
+	VEC(struct rename) renames;
 	VEC(uint32_t) functions; /* to numbers in `function_keys` */
 };
 

@@ -37,6 +37,11 @@ static inline const char *object_short_name(const struct object *object)
 	return object ? object->short_name : "[unknown]";
 }
 
+static inline bool objects_are_one_build(const struct object *left, const struct object *right)
+{
+	return left->build_id.size && build_id_equal(&left->build_id, &right->build_id);
+}
+
 struct symbol {
 	uint64_t start, end; /* offsets into the object */
 	const char *name; /* demangled; "" if only the function's extent is known */

@@ -137,3 +137,25 @@ const char *short_name_difference(const char *name, const char *other, size_t *s
 		name += *size + 2;
 	return name;
 }
+
+size_t plain_name_length(const char *name)
+{
+	static const char *const numbered[] = {
+		".isra.", ".constprop.", ".part.",   ".lto_priv.",
+		".llvm.", ".cold.",	 ".__uniq.", ".specialized."
+	};
+	const char *clone = strstr(name, " [clone .");
+
+	if (clone)
+		return clone - name;
+	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
+		if (!strcmp(dot, ".cold"))
+			return dot - name;
+		array_each(numbered, suffix) {
+			if (starts_with(dot, *suffix) &&
+			    isdigit((unsigned char)dot[strlen(*suffix)]))
+				return dot - name;
+		}
+	}
+	return strlen(name);
+}

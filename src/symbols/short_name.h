@@ -1,4 +1,4 @@
-/* Cuts a demangled C++ or Rust name down to what a person can take in. */
+/* Cuts a function's name down: to what a person can take in, or to what outlasts a rebuild. */
 #pragma once
 
 #include "base/out.h"
@@ -14,3 +14,6 @@ void short_name_write(struct out *out, const char *name);
 
 /* The first word of @name that @other does not have in its place; *@size is 0 if there is none. */
 const char *short_name_difference(const char *name, const char *other, size_t *size);
+
+/* The length of @name without what compilers add to the copies and parts of a function. */
+size_t plain_name_length(const char *name);

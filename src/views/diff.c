@@ -350,13 +350,11 @@ struct pp_error *diff_write_preface(struct out *out, const struct diff *diff, bo
 		out_printf(out, "# [%zu] ", side);
 		out_text(out, diff->sides[side].name);
 		out_string(out, side == BASELINE ? " (Baseline)\n" : "\n");
-		vec_each(&diff->matching->sides.items[side].objects, matched) {
-			if (!matched->comm)
-				continue;
+		vec_each(&diff->matching->sides.items[side].renames, rename) {
 			out_string(out, "#     ");
-			out_text(out, matched->object->short_name);
+			out_text(out, rename->new_name);
 			out_string(out, " is taken to be ");
-			out_text(out, matched->name);
+			out_text(out, rename->old_name);
 			out_char(out, '\n');
 		}
 		if (sort_keys_aspects(&diff->options->keys) & ASPECT_FUNCTION)
