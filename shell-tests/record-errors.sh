@@ -28,6 +28,13 @@ case_targets_must_exist() {
 	refused 3 'CPU 60000 is offline or does not exist' -C 60000 touch ran
 }
 
+case_a_mode_after_g_is_pointed_out() {
+	need sampling
+	run pprof record -g dwarf,4096 true
+	expect_status 3
+	expect_stderr 'for a mode, use --call-graph dwarf,4096$'
+}
+
 case_a_command_that_cannot_start_changes_nothing() {
 	need sampling
 	refused 3 "cannot run 'no-such-program': No such file" no-such-program

@@ -128,12 +128,13 @@ static struct pp_error *place(struct merger *merger, const struct context *conte
 				     .event = context->event,
 				     .is_base = merger->is_base };
 
-	if (flame->matching)
+	if (flame->matching) {
 		comm = matching_comm(flame->matching, !merger->is_base, comm);
-	if (merger->is_base)
-		track.event = matching_event(flame->matching, SHOWN_SIDE, track.event);
-	else if (!flame_has_event(flame, track.event))
-		track.event = NO_EVENT;
+		if (merger->is_base)
+			track.event = matching_event(flame->matching, SHOWN_SIDE, track.event);
+		else if (!flame_has_event(flame, track.event))
+			track.event = NO_EVENT;
+	}
 	*cell = (struct flame_cell){ .track = NO_EVENT,
 				     .slice = (context->time - start) / flame->slice_ns };
 	if (track.event == NO_EVENT)
