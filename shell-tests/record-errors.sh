@@ -33,6 +33,9 @@ case_a_mode_after_g_is_pointed_out() {
 	run pprof record -g dwarf,4096 true
 	expect_status 3
 	expect_stderr 'for a mode, use --call-graph dwarf,4096$'
+	run pprof top --stdio -g fp true
+	expect_status 3
+	expect_stderr 'for a mode, use --call-graph fp$'
 }
 
 case_a_command_that_cannot_start_changes_nothing() {

@@ -5,6 +5,8 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "base/text.h"
+
 /* One byte on the channel means "go". The answer is an errno, or the close that an exec brings. */
 static _Noreturn void run_child(int channel, char *const *argv)
 {
@@ -44,6 +46,18 @@ struct pp_error *workload_fork(struct workload *workload, char *const *argv)
 	return NULL;
 }
 
+/* perf's -g once took a mode, and old instructions still say `-g dwarf`. */
+static bool is_call_graph_mode(const char *word)
+{
+	static const char *const modes[] = { "dwarf", "fp", "lbr" };
+
+	array_each(modes, mode) {
+		if (starts_with(word, *mode) && strcspn(word, ",") == strlen(*mode))
+			return true;
+	}
+	return false;
+}
+
 static struct pp_error *explain_exec_failure(const char *program, int errnum)
 {
 	struct pp_error *error = pp_errno(errnum, "cannot run '%s'", program);
@@ -52,6 +66,9 @@ static struct pp_error *explain_exec_failure(const char *program, int errnum)
 		return pp_remedy(error,
 				 "the file is there: name it with a path such as ./, and check "
 				 "that its interpreter (the #! line, or the loader) exists");
+	if (errnum == ENOENT && is_call_graph_mode(program))
+		return pp_remedy(error, "-g takes no value; for a mode, use --call-graph %s",
+				 program);
 	if (errnum == ENOENT)
 		return pp_remedy(error, "check its spelling, and that it is on the PATH");
 	return pp_remedy(error, "check that it is a program for this machine, and executable");

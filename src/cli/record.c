@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/text.h"
 #include "cli/aux_options.h"
 #include "cli/commands.h"
 #include "cli/content_options.h"
@@ -79,22 +78,6 @@ static struct pp_error *record(struct console *console, struct record_plan *plan
 	return NULL;
 }
 
-/* perf's -g once took a mode, and old instructions still say `-g dwarf`. */
-static void warn_if_command_is_a_mode(struct console *console, const struct record_plan *plan)
-{
-	static const char *const modes[] = { "dwarf", "fp", "lbr" };
-
-	if (!plan->command || plan->sampling.call_graph != CALL_GRAPH_AUTO)
-		return;
-	array_each(modes, mode) {
-		if (starts_with(*plan->command, *mode) &&
-		    strcspn(*plan->command, ",") == strlen(*mode))
-			notify(&console->notifier, NOTICE_WARNING,
-			       "-g takes no value, so '%s' is the command; for a mode, use --call-graph %s",
-			       *plan->command, *plan->command);
-	}
-}
-
 static struct pp_error *run_record(struct console *console, int argc, char **argv)
 {
 	PP_AUTO(record_plan) struct record_plan plan = {};
@@ -114,7 +97,6 @@ static struct pp_error *run_record(struct console *console, int argc, char **arg
 	if (console->showed_help)
 		return NULL;
 	plan.command = *command ? command : NULL;
-	warn_if_command_is_a_mode(console, &plan);
 	target_options_settle(&target, plan.command, &console->notifier);
 	PP_TRY(sampling_options_settle(&plan, &console->notifier));
 	PP_TRY(ring_options_settle(&plan.rings, &plan.target, &console->notifier));
