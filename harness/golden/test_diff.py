@@ -118,6 +118,42 @@ def test_a_renamed_and_rebuilt_binary_matches(record):
     assert "app-with-a-long-new-name is taken to be app" in diff(before, after).stdout
 
 
+def renames(tmp_path, before, after):
+    """Each side maps the paths of its programs to their functions."""
+    for side, programs in ("before", before), ("after", after):
+        stacks = []
+        for path, names in programs.items():
+            binary = tmp_path / path
+            source = "".join(f"void {name}(void) {{}}\n" for name in ["main", *names.split()])
+            (tmp_path / "source.c").write_text(source)
+            binary.parent.mkdir(exist_ok=True)
+            shell(tmp_path, f"cc -w -Wl,--build-id -o {path} source.c")
+            starts = {name: offsets.start for name, offsets in functions(binary)}
+            stacks += leaves(binary, [starts[name] for name in names.split()] * 100)
+        (tmp_path / side).write_bytes(recording(stacks))
+    done = diff(tmp_path / "before", tmp_path / "after")
+    return dict(re.findall(r"(\w+) is taken to be (\w+)", done.stdout))
+
+
+def test_the_likest_binaries_are_paired_first(tmp_path):
+    before = {"alpha": "a b x", "beta": "a b c"}
+    assert renames(tmp_path, before, {"gamma": "a b c d"}) == {"gamma": "beta"}
+
+
+def test_a_build_id_outweighs_function_names(programs, record):
+    (programs / "both").write_text("#!/bin/sh\n./app-with-a-long-new-name 9 9; ./app 9 0")
+    shell(programs, "chmod +x both; cp app copy")
+    done = diff(record("a", "both"), record("b", "copy 9 9"))
+    assert re.findall(r"copy is taken to be (\S+)", done.stdout) == ["app"]
+
+
+def test_a_binary_is_renamed_at_all_its_paths(tmp_path):
+    after = {"one/gamma": "a b", "two/gamma": "a b"}
+    assert renames(tmp_path, {"beta": "a b"}, after) == {"gamma": "beta"}
+    rows = table(tmp_path / "before", tmp_path / "after")
+    assert changes(rows, "a", "b") == 2 * [("+100.0%", "more")]
+
+
 def test_unnamed_code_is_matched_by_place_only_within_one_build(record):
     before = record("a", "old 300 100")
     same, rebuilt = record("b", "old 300 100"), record("c", "new/old 300 100")
@@ -140,6 +176,13 @@ def test_each_event_is_paired_with_one_other(record):
     assert (done.returncode, done.stderr) == (0, "")
     samples = [int(count) for count in re.findall(r"Samples: (\d+)", done.stdout)]
     assert samples == pytest.approx([4050, 4050, 405, 405], rel=0.05)
+
+
+def test_events_are_paired_at_equal_privilege_levels_first(record):
+    need("kernel-sampling")
+    before = record("a", "app 4000 0", "-c 1 -e page-faults:u,page-faults:k")
+    done = diff(before, record("b", "app 4000 0", "-c 1 -e faults:k,faults:u"))
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_the_default_files_are_perfs(record, tmp_path):

@@ -105,8 +105,11 @@ def test_a_frame_is_grey_where_diff_sees_noise(tmp_path, changes, period):
         assert ("~" in rows[f"f{before}_{after}"]) == (colour == "same")
 
 
-def test_an_event_that_the_base_lacks_is_named(tmp_path):
+def test_an_event_that_either_side_lacks_is_named(tmp_path):
     done = attempt(tmp_path, *fixture("events"), "--diff", str(FIXTURES / "recordings/flat.data"))
+    assert done.returncode == 0
+    assert "'page-faults/period=3/u' is left out" in done.stderr
+    done = attempt(tmp_path, *fixture("flat"), "--diff", str(FIXTURES / "recordings/events.data"))
     assert done.returncode == 0
     assert "'page-faults/period=3/u' is left out" in done.stderr
 

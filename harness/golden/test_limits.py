@@ -166,13 +166,14 @@ def many_binaries(prefix, count):
         yield record(SAMPLE, struct.pack("QII", 4096, pid, pid))
 
 
-@pytest.mark.parametrize("count", [1000, 40000], ids=["renames are sought", "they are not"])
-def test_many_binaries_are_matched_within_the_cap(count, tmp_path):
+@pytest.mark.parametrize("count, is_past", [(1000, False), (1001, True), (40000, True)])
+def test_many_binaries_are_matched_within_the_cap(count, is_past, tmp_path):
     for name in "old", "new":
         (tmp_path / name).write_bytes(b"".join(many_binaries(name.encode(), count)))
     done = capped(f"diff -s comm,dso -i {tmp_path / 'old'}", tmp_path / "new", 600)
     rows = [line for line in done.stdout.splitlines() if line and not line.startswith(b"#")]
     assert (done.returncode, len(rows)) == (0, 2 * count), done.stderr[-500:]
+    assert (b"only their build ids show which were renamed" in done.stderr) == is_past
 
 
 def test_an_export_is_not_held_in_memory(tmp_path):

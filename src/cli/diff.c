@@ -268,7 +268,7 @@ static void warn_of_lone_events(struct console *console, const struct contest *c
 
 		if (other && !attr_is_dummy(&own->events.items[i].attr))
 			notify(&console->notifier, NOTICE_WARNING,
-			       "'%s' of %s is left out, as %s does not have it",
+			       "'%s' of %s is left out, as it has no partner in %s",
 			       own->events.items[i].name, contest->sides.items[side].name,
 			       other->name);
 	}
@@ -367,7 +367,8 @@ static struct pp_error *run_diff(struct console *console, int argc PP_UNUSED, ch
 	if (is_done)
 		return NULL;
 	PP_TRY(matching_settle(&contest.matching,
-			       !settings.table.shows_full_names && !options->separator));
+			       !settings.table.shows_full_names && !options->separator,
+			       &console->notifier));
 	return compare(console, &contest, options);
 }
 

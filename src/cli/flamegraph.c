@@ -160,16 +160,32 @@ static struct pp_error *make_title(const struct subject *shown, const struct sub
 	return out_take_string(&text, title);
 }
 
-static void warn_of_lone_events(const struct flame *flame, struct notes notes)
+static void warn_of_lone_events(const struct subject *subject, const uint32_t *partners,
+				const char *other, const struct notifier *notifier)
 {
-	const struct event_table *events = flame->shown->frames->events;
+	const struct event_table *events = subject->profile.frames->events;
 
 	for (uint32_t i = 0; i < events->events.count; i++) {
-		if (!attr_is_dummy(&events->events.items[i].attr) && !flame_has_event(flame, i))
-			notify(&(struct notifier){ take_note, &notes }, NOTICE_WARNING,
-			       "'%s' is left out, as the base does not have it",
-			       events->events.items[i].name);
+		if (!attr_is_dummy(&events->events.items[i].attr) && partners[i] == NO_EVENT)
+			notify(notifier, NOTICE_WARNING,
+			       "'%s' is left out, as it has no partner in %s",
+			       events->events.items[i].name, other);
 	}
+}
+
+static struct pp_error *match(struct matching *matching, struct subject *base,
+			      struct subject *shown, bool shortens, struct notes notes)
+{
+	struct notifier notifier = { take_note, &notes };
+
+	PP_TRY(matching_add(matching, base->profile.frames));
+	PP_TRY(matching_add(matching, shown->profile.frames));
+
+	const struct event_pairs *pairs = &vec_last(&matching->sides)->events;
+
+	warn_of_lone_events(shown, pairs->base_of_own.items, "the base", &notifier);
+	warn_of_lone_events(base, pairs->own_of_base.items, name_of(shown), &notifier);
+	return matching_settle(matching, shortens, &notifier);
 }
 
 /* @base is NULL if there is none. */
@@ -188,16 +204,14 @@ static struct pp_error *draw(struct console *console, const struct settings *set
 	PP_TRY(load(shown, quantum, (struct notes){ &console->notifier, "", &notes }));
 	if (base) {
 		PP_TRY(load(base, quantum, (struct notes){ &console->notifier, "base: ", &notes }));
-		PP_TRY(matching_add(&matching, base->profile.frames));
-		PP_TRY(matching_add(&matching, shown->profile.frames));
-		PP_TRY(matching_settle(&matching, !settings->shows_full_names));
+		PP_TRY(match(&matching, base, shown, !settings->shows_full_names,
+			     (struct notes){ &console->notifier, "", &notes }));
 		flame.base = &base->profile;
 		flame.matching = &matching;
 	} else {
 		PP_TRY(labels_assign(shown->profile.frames, !settings->shows_full_names));
 	}
 	flame.shown = &shown->profile;
-	warn_of_lone_events(&flame, (struct notes){ &console->notifier, "", &notes });
 	PP_TRY(make_title(shown, base, &title));
 	PP_TRY(out_take_string(&notes, &notes_text));
 	flame.title = settings->title ?: title;

@@ -23,6 +23,14 @@ static void write_meaning(struct out *key, const struct event *event)
 		out_bytes(key, fields, sizeof(fields));
 }
 
+static void write_meaning_and_levels(struct out *key, const struct event *event)
+{
+	uint64_t levels = event->attr.flags & (PERF_ATTR_EXCLUDE_USER | PERF_ATTR_EXCLUDE_KERNEL);
+
+	out_bytes(key, &levels, sizeof(levels));
+	write_meaning(key, event);
+}
+
 /* Goes through the events of @base and then those of @own, as if they were one table. */
 static struct pp_error *pair_the_rest(struct event_pairs *pairs, const struct event_table *base,
 				      const struct event_table *own, key_writer *write_key)
@@ -65,6 +73,7 @@ struct pp_error *event_pairs_by_meaning(struct event_pairs *pairs, const struct 
 					const struct event_table *own)
 {
 	PP_TRY(event_pairs_by_name(pairs, base, own));
+	PP_TRY(pair_the_rest(pairs, base, own, write_meaning_and_levels));
 	return pair_the_rest(pairs, base, own, write_meaning);
 }
 

@@ -13,7 +13,7 @@ PP_MUST_USE struct pp_error *event_pairs_by_name(struct event_pairs *pairs,
 						 const struct event_table *base,
 						 const struct event_table *own);
 
-/* The same, and then those that are left by what they count, at any rate. */
+/* The same, and then those that are left by what they count, at equal privilege levels first. */
 PP_MUST_USE struct pp_error *event_pairs_by_meaning(struct event_pairs *pairs,
 						    const struct event_table *base,
 						    const struct event_table *own);

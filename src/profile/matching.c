@@ -59,19 +59,25 @@ static struct pp_error *list_strays(struct strays *strays, const struct matched_
 	vec_each(&side->objects, matched) {
 		if (matched->object && matched->object->kind != OBJECT_KSYMBOL &&
 		    !find_object(other, matched->name))
-			PP_TRY(vec_push(&strays->all, (struct stray){ .object = matched->object }));
+			PP_TRY(strays_add(strays, matched->object));
 	}
 	return NULL;
 }
 
 /* Gives the names that @side lacks to the likest of its newcomers. */
-static struct pp_error *find_renames(struct matching *matching, struct matched_side *side)
+static struct pp_error *find_renames(struct matching *matching, struct matched_side *side,
+				     const struct notifier *notifier)
 {
 	PP_AUTO(strays) struct strays missing = {}, newcomers = {};
+	bool has_too_many;
 
 	PP_TRY(list_strays(&missing, matching->sides.items, side));
 	PP_TRY(list_strays(&newcomers, side, matching->sides.items));
-	PP_TRY(successors_find(&missing, &newcomers));
+	PP_TRY(successors_find(&missing, &newcomers, &has_too_many));
+	if (has_too_many)
+		notify(notifier, NOTICE_WARNING,
+		       "%zu binaries are missing and %zu are new, so only their build ids show which were renamed",
+		       missing.all.count, newcomers.all.count);
 	vec_each(&newcomers.all, new) {
 		if (!new->partner)
 			continue;
@@ -84,7 +90,12 @@ static struct pp_error *find_renames(struct matching *matching, struct matched_s
 		if (!rename.old_comm)
 			return pp_out_of_memory();
 		PP_TRY(vec_push(&side->renames, rename));
-		side->objects.items[new->object->index].name = name;
+	}
+	vec_each(&side->objects, matched) {
+		const struct stray *stray = strays_find(&newcomers, matched->object);
+
+		if (stray && stray->partner)
+			matched->name = stray->partner->short_name;
 	}
 	return index_names(side);
 }
@@ -179,12 +190,13 @@ static struct pp_error *relabel(struct matching *matching, bool shortens)
 	return NULL;
 }
 
-struct pp_error *matching_settle(struct matching *matching, bool shortens)
+struct pp_error *matching_settle(struct matching *matching, bool shortens,
+				 const struct notifier *notifier)
 {
 	PP_AUTO(out) struct out key = {};
 
 	for (size_t i = 1; i < matching->sides.count; i++)
-		PP_TRY(find_renames(matching, &matching->sides.items[i]));
+		PP_TRY(find_renames(matching, &matching->sides.items[i], notifier));
 	for (size_t i = 0; i < matching->sides.count; i++) {
 		vec_each(&matching->sides.items[i].frames->functions, function)
 			PP_TRY(number_function(matching, i, function, &key));

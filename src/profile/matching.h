@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/notice.h"
 #include "profile/event_pairs.h"
 #include "profile/frames.h"
 
@@ -41,7 +42,8 @@ PP_MUST_USE struct pp_error *matching_add(struct matching *matching, struct fram
  * Names every frame, and gives functions that match the same `label`, which lasts as long as
  * @matching does. This takes the place of labels_assign().
  */
-PP_MUST_USE struct pp_error *matching_settle(struct matching *matching, bool shortens);
+PP_MUST_USE struct pp_error *matching_settle(struct matching *matching, bool shortens,
+					     const struct notifier *notifier);
 
 /*
  * The short name by which the baseline knows the @object of a frame, which may be NULL. A @side

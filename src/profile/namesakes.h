@@ -13,8 +13,7 @@ struct namesakes {
 	struct map firsts; /* by name and n */
 };
 
-/* Adds @item to the end of @list. @first becomes the earliest to be the same, which may be @item.
- */
+/* Appends @item to @list. @first becomes the earliest that is the same, which may be @item. */
 PP_MUST_USE struct pp_error *namesakes_add(struct namesakes *namesakes, uint32_t list,
 					   const void *name, size_t size, uint32_t item,
 					   uint32_t *first);

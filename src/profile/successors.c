@@ -1,7 +1,67 @@
 #include "profile/successors.h"
 
 #include "base/limits.h"
+#include "profile/namesakes.h"
 #include "symbols/short_name.h"
+
+struct candidate {
+	size_t likeness;
+	struct stray *old, *new;
+};
+
+typedef VEC(struct stray *) stray_list;
+
+struct pp_error *strays_add(struct strays *strays, const struct object *object)
+{
+	uint32_t number;
+
+	PP_TRY(intern_add_string(&strays->names, object->short_name, &number));
+	return vec_reach(&strays->all, number, (struct stray){ .object = object });
+}
+
+struct stray *strays_find(const struct strays *strays, const struct object *object)
+{
+	uint32_t number =
+		object ? intern_find_string(&strays->names, object->short_name) : MAP_ABSENT;
+
+	return number == MAP_ABSENT ? NULL : &strays->all.items[number];
+}
+
+static void pair(struct stray *old, struct stray *new)
+{
+	old->partner = new->object;
+	new->partner = old->object;
+}
+
+/* Goes through @missing and then @newcomers, as if they were one list. */
+static struct pp_error *pair_by_build_id(struct strays *missing, struct strays *newcomers)
+{
+	PP_AUTO(namesakes) struct namesakes builds = {};
+	uint32_t old_count = missing->all.count;
+
+	for (uint32_t item = 0, first; item < old_count + newcomers->all.count; item++) {
+		bool is_new = item >= old_count;
+		struct stray *stray = is_new ? &newcomers->all.items[item - old_count]
+					     : &missing->all.items[item];
+		const struct build_id *id = &stray->object->build_id;
+
+		if (!id->size)
+			continue;
+		PP_TRY(namesakes_add(&builds, is_new, id->bytes, sizeof(id->bytes), item, &first));
+		if (first != item)
+			pair(&missing->all.items[first], stray);
+	}
+	return NULL;
+}
+
+static struct pp_error *list_unpaired(stray_list *list, struct strays *strays)
+{
+	vec_each(&strays->all, stray) {
+		if (!stray->partner)
+			PP_TRY(vec_push(list, stray));
+	}
+	return NULL;
+}
 
 static bool bears(const struct strays *strays, const struct stray *stray, uint32_t name)
 {
@@ -10,22 +70,19 @@ static bool bears(const struct strays *strays, const struct stray *stray, uint32
 
 static struct pp_error *gather_functions(struct strays *strays, struct intern *names)
 {
-	PP_AUTO(map) struct map by_object = {};
-
-	for (size_t i = 0; i < strays->all.count; i++)
-		PP_TRY(map_put(&by_object, (uintptr_t)strays->all.items[i].object, 0, i));
 	vec_each(&strays->frames->functions, function) {
-		const struct object *object = strays->frames->all.items[function->frame].object;
-		uint32_t index = map_get(&by_object, (uintptr_t)object, 0), name;
+		struct stray *stray =
+			strays_find(strays, strays->frames->all.items[function->frame].object);
+		uint32_t name;
 
-		if (index == MAP_ABSENT || !function->symbol)
+		if (!stray || !function->symbol)
 			continue;
 		PP_TRY(intern_add(names, function->symbol->name,
 				  plain_name_length(function->symbol->name), &name));
-		if (bears(strays, &strays->all.items[index], name))
+		if (bears(strays, stray, name))
 			continue;
-		PP_TRY(map_put(&strays->bearers, name, index, 0));
-		PP_TRY(vec_push(&strays->all.items[index].functions, name));
+		PP_TRY(map_put(&strays->bearers, name, stray - strays->all.items, 0));
+		PP_TRY(vec_push(&stray->functions, name));
 	}
 	return NULL;
 }
@@ -40,14 +97,12 @@ static size_t count_borne(const struct strays *strays, const struct stray *stray
 	return count;
 }
 
-/* How many names they share: 0 if under half of the fewer, and the most for one build. */
+/* How many names they share, or 0 if that is under half of the fewer. */
 static size_t likeness(const struct strays *missing, const struct stray *old,
 		       const struct strays *newcomers, const struct stray *new)
 {
 	size_t fewer = MIN_OF(old->functions.count, new->functions.count);
 
-	if (objects_are_one_build(old->object, new->object))
-		return SIZE_MAX;
 	if (old->object->kind != new->object->kind)
 		return 0;
 
@@ -57,36 +112,44 @@ static size_t likeness(const struct strays *missing, const struct stray *old,
 	return 2 * shared >= fewer ? shared : 0;
 }
 
-static void find_partner(const struct strays *missing, struct stray *old, struct strays *newcomers)
+static int compare_likest_first(const void *left_item, const void *right_item)
 {
-	struct stray *best = NULL;
-	size_t most = 0;
+	const struct candidate *left = left_item, *right = right_item;
 
-	vec_each(&newcomers->all, new) {
-		size_t shared = new->partner ? 0 : likeness(missing, old, newcomers, new);
-
-		if (shared > most) {
-			most = shared;
-			best = new;
-		}
-	}
-	if (best) {
-		old->partner = best->object;
-		best->partner = old->object;
-	}
+	return COMPARE(right->likeness, left->likeness)
+		       ?: COMPARE(left->old, right->old) ?: COMPARE(left->new, right->new);
 }
 
-struct pp_error *successors_find(struct strays *missing, struct strays *newcomers)
+struct pp_error *successors_find(struct strays *missing, struct strays *newcomers,
+				 bool *has_too_many)
 {
+	PP_AUTO(vec) VEC(struct candidate) candidates = {};
+	PP_AUTO(vec) stray_list olds = {}, news = {};
 	PP_AUTO(intern) struct intern names = {};
-	uint64_t pairs = (uint64_t)missing->all.count * newcomers->all.count;
 
-	if (!pairs || pairs > MOST_RENAME_CANDIDATES)
+	PP_TRY(pair_by_build_id(missing, newcomers));
+	PP_TRY(list_unpaired(&olds, missing));
+	PP_TRY(list_unpaired(&news, newcomers));
+	*has_too_many = (uint64_t)olds.count * news.count > MOST_RENAME_CANDIDATES;
+	if (*has_too_many || !olds.count || !news.count)
 		return NULL;
+
 	PP_TRY(gather_functions(missing, &names));
 	PP_TRY(gather_functions(newcomers, &names));
-	vec_each(&missing->all, old)
-		find_partner(missing, old, newcomers);
+	vec_each(&olds, old) {
+		vec_each(&news, new) {
+			size_t shared = likeness(missing, *old, newcomers, *new);
+
+			if (shared)
+				PP_TRY(vec_push(&candidates,
+						(struct candidate){ shared, *old, *new }));
+		}
+	}
+	vec_sort(&candidates, compare_likest_first);
+	vec_each(&candidates, candidate) {
+		if (!candidate->old->partner && !candidate->new->partner)
+			pair(candidate->old, candidate->new);
+	}
 	return NULL;
 }
 
@@ -95,5 +158,6 @@ void strays_fini(struct strays *strays)
 	vec_each(&strays->all, stray)
 		vec_fini(&stray->functions);
 	vec_fini(&strays->all);
+	intern_fini(&strays->names);
 	map_fini(&strays->bearers);
 }

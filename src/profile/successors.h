@@ -3,22 +3,32 @@
 
 #include "profile/frames.h"
 
-/* A binary whose name the other profile does not have. */
+/* The binaries of a name that the other profile does not have. */
 struct stray {
-	const struct object *object;
+	const struct object *object; /* the first of them */
 	const struct object *partner; /* NULL until one is found */
 	VEC(uint32_t) functions; /* numbers of their names */
 };
 
-/* Set `frames`, all of which must be named, and list the strays with nothing but their objects. */
+/* Set `frames`, all of which must be named, and zero the rest. */
 struct strays {
 	const struct frames *frames;
 	VEC(struct stray) all;
-	struct map bearers; /* by the number of a name and the index of a stray */
+	struct intern names; /* numbered as `all` */
+	struct map bearers; /* by the number of a function's name and the index of a stray */
 };
 
-/* Sets partners, one to one: by build id, or else by the names of their sampled functions. */
-PP_MUST_USE struct pp_error *successors_find(struct strays *missing, struct strays *newcomers);
+PP_MUST_USE struct pp_error *strays_add(struct strays *strays, const struct object *object);
+
+/* NULL if @object, which may be NULL, is none of them. */
+struct stray *strays_find(const struct strays *strays, const struct object *object);
+
+/*
+ * Sets partners, one to one: by build id, and then by the names of their sampled functions,
+ * unless @has_too_many are left for that.
+ */
+PP_MUST_USE struct pp_error *successors_find(struct strays *missing, struct strays *newcomers,
+					     bool *has_too_many);
 
 void strays_fini(struct strays *strays);
 PP_DEFINE_AUTO_FINI(strays)

@@ -53,7 +53,8 @@ static struct lifetime time_of(const struct profile *profile)
 	return (struct lifetime){ first, last > first ? last - first : 0 };
 }
 
-bool flame_has_event(const struct flame *flame, uint32_t event)
+/* False for an event of `shown` that `base` lacks. Such an event is left out. */
+static bool flame_has_event(const struct flame *flame, uint32_t event)
 {
 	return !flame->matching ||
 	       matching_base_event(flame->matching, SHOWN_SIDE, event) != NO_EVENT;

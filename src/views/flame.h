@@ -65,9 +65,6 @@ uint64_t flame_quantum(uint64_t duration_ns);
 /* Both profiles must have the same quantum. */
 PP_MUST_USE struct pp_error *flame_build(struct flame *flame);
 
-/* False for an event of `shown` that `base` lacks. Such an event is left out. */
-bool flame_has_event(const struct flame *flame, uint32_t event);
-
 PP_MUST_USE struct pp_error *flame_start_with_event(struct flame *flame, const char *name);
 
 static inline const struct flame_track *flame_track(const struct flame *flame, uint32_t number)
