@@ -5,6 +5,10 @@
 # Of CPU time in each scene: about 300 samples.
 MILLISECONDS=75
 
+# While libgcc hands over to a landing pad, the stack is false. That is 0.1% of the throw scene,
+# and 300 samples are too few to tell it from 1% every time.
+CXX_MILLISECONDS=300
+
 # Go preempts by the wall clock, so on a busy machine its signal would add stacks that no scene lists.
 export GODEBUG=asyncpreemptoff=1
 
@@ -66,12 +70,12 @@ case_c_as_nobody() {
 
 case_cxx() {
 	need sampling abi-4.19
-	expect_true_stacks 'cxx-*'
+	MILLISECONDS=$CXX_MILLISECONDS expect_true_stacks 'cxx-*'
 }
 
 case_cxx_as_nobody() {
 	need_as_nobody sampling abi-4.19
-	as=as_nobody expect_true_stacks 'cxx-*'
+	MILLISECONDS=$CXX_MILLISECONDS as=as_nobody expect_true_stacks 'cxx-*'
 }
 
 case_go() {

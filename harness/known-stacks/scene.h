@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-enum { MOST_STACKS = 6, TURN = 100000 };
+enum { MOST_STACKS = 8, TURN = 100000 };
 
 struct scene {
 	const char *name; /* which its threads go by, so 15 bytes at most */

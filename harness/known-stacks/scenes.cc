@@ -71,6 +71,7 @@ const struct scene scenes[] = {
 	{ "throw",
 	  shapes::play_throw,
 	  { "!" GUARDED " shapes::Guard::~Guard", GUARDED " shapes::fail lib+ plt",
-	    GUARDED " lib+ plt", "shapes::play_throw lib+" } },
+	    GUARDED " shapes::fail plt", GUARDED " lib+ plt", GUARDED " plt",
+	    "shapes::play_throw lib+", "shapes::play_throw plt" } },
 	{},
 };
