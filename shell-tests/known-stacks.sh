@@ -32,7 +32,7 @@ expect_true_stacks() {
 	for program in "$BUILD"/known-stacks/$1 ${FULL:+"$BUILD"/known-stacks/full/$1}; do
 		[[ -e $program ]] || continue
 		echo "== ${program##*/}"
-		play "$program" -g ./program $MILLISECONDS
+		play "$program" -g ./program "$MILLISECONDS"
 		judge || failures+=("${program##*/}")
 		played=$((played + 1))
 	done
