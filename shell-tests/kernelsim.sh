@@ -276,6 +276,13 @@ case_mistakes_are_named() {
 	expect_refusal 127 'cannot run .x1b\[2J' -- $'\e[2J'
 }
 
+case_a_closed_directory_on_the_path_is_not_blamed() {
+	need_as_nobody ptrace
+	mkdir -m 0 closed
+	PATH=$PWD/closed:$PATH run as_nobody pprof-kernelsim -- no-such-program
+	expect_status 127
+}
+
 case_perf_is_refused_what_old_kernels_lack() {
 	local record=(perf record -N -B -e page-faults:u)
 	need ptrace perf abi-4.9

@@ -48,6 +48,22 @@ case_a_command_that_cannot_start_changes_nothing() {
 	refused 3 'interpreter' ./script
 }
 
+# As after su, which keeps root's PATH.
+case_a_closed_directory_on_the_path_is_not_blamed() {
+	need_as_nobody sampling
+	mkdir -m 0 closed
+	touch unmarked
+	PATH=$PWD/closed:$PATH run as_nobody pprof record no-such-program
+	expect_status 3
+	expect_stderr "cannot run 'no-such-program': No such file"
+	PATH=$PWD/closed:$PATH run as_nobody pprof record closed/program
+	expect_stderr "cannot run 'closed/program': Permission denied"
+	PATH=$PWD/closed:$PWD:$PATH run as_nobody pprof record unmarked
+	expect_stderr "cannot run 'unmarked': Permission denied"
+	PATH=$PWD/closed:$PATH: run as_nobody pprof record unmarked
+	expect_stderr "cannot run 'unmarked': Permission denied"
+}
+
 case_an_output_that_cannot_be_made_starts_nothing() {
 	need sampling
 	mkdir directory taken.old

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "base/program.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "kernelsim/tracer.h"
@@ -168,7 +169,7 @@ int main(int argc, char **argv)
 	}
 	execvp(argv[optind], argv + optind);
 
-	int errnum = errno;
+	int errnum = program_start_errno(argv[optind], errno);
 
 	die(pp_errno(errnum, "cannot run %s", argv[optind]),
 	    errnum == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);

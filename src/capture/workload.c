@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "base/program.h"
 #include "base/text.h"
 
 /* One byte on the channel means "go". The answer is an errno, or the close that an exec brings. */
@@ -83,7 +84,8 @@ struct pp_error *workload_release(struct workload *workload)
 	if (send(channel, "", 1, MSG_NOSIGNAL) < 0)
 		return pp_fail("'%s' was killed before it could start", workload->program);
 	if (TEMP_FAILURE_RETRY(read(channel, &errnum, sizeof(errnum))) == sizeof(errnum))
-		return explain_exec_failure(workload->program, errnum);
+		return explain_exec_failure(workload->program,
+					    program_start_errno(workload->program, errnum));
 	return NULL;
 }
 

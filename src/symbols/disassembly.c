@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/program.h"
 #include "base/text.h"
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's name */
@@ -61,7 +62,7 @@ static int spawn(const char *const *argv, const struct streams *streams, pid_t *
 		errnum = posix_spawn_file_actions_adddup2(&actions, streams->fds[i], i);
 	errnum = errnum ?: posix_spawnp(pid, argv[0], &actions, NULL, (char **)argv, environ);
 	posix_spawn_file_actions_destroy(&actions);
-	return errnum;
+	return program_start_errno(argv[0], errnum);
 }
 
 static struct pp_error *run(const char *program, const char *style, const struct streams *streams)
