@@ -9,7 +9,8 @@ mount_filesystems() {
 	mount -t sysfs sysfs /sys
 	mount -t devtmpfs devtmpfs /dev
 	mount -t tmpfs tmpfs /tmp
-	mount -t tracefs tracefs /sys/kernel/tracing
+	# Before Linux 4.1, the tracing directory is part of debugfs.
+	mount -t tracefs tracefs /sys/kernel/tracing || mount -t debugfs debugfs /sys/kernel/debug
 	mount -t cgroup2 cgroup2 /sys/fs/cgroup
 	ln -s /proc/self/fd /dev/fd
 	ln -s fd/0 /dev/stdin

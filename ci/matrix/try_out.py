@@ -6,19 +6,23 @@ import tempfile
 from pathlib import Path
 
 from . import image, qemu
-from .guests import debian_guests
+from .guests import custom_guest, debian_guests
 from .host import Untestable
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="ci/matrix/guest", description=__doc__)
-    parser.add_argument("--kernel", default="own-arm64", help="one guest (default: own-arm64)")
+    parser.add_argument(
+        "--kernel", default="own-arm64", help="one guest, or a kernel image (default: own-arm64)"
+    )
     parser.add_argument("--add", type=Path, action="append", default=[], help="put on the PATH")
     parser.add_argument("--bare", action="store_true", help="do not build or bring the programs")
     parser.add_argument("command", help="files that it leaves in /out are copied here")
     options = parser.parse_args()
 
-    guest, *others = debian_guests([options.kernel])
+    path = Path(options.kernel)
+    is_image = "/" in options.kernel or path.is_file()
+    guest, *others = [custom_guest(path)] if is_image else debian_guests([options.kernel])
     if others:
         parser.error(f"{options.kernel} is more than one guest: try {guest.name}")
     with tempfile.TemporaryDirectory(prefix="pprof-matrix.") as name:
