@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "base/parse.h"
