@@ -165,7 +165,8 @@ static struct pp_error *annotate(struct console *console, struct playback *playb
 static struct pp_error *run_annotate(struct console *console, int argc, char **argv)
 {
 	struct settings settings = {};
-	PP_AUTO(playback) struct playback playback = { .symbols.read_ahead = true };
+	PP_AUTO(playback)
+	struct playback playback = { .symbols.read_ahead = true, .merges_hybrid = true };
 	struct option_group groups[] = { browse_options(&settings.browse),
 					 OPTION_GROUP(specs, &settings),
 					 annotation_options(&settings.annotation),

@@ -192,7 +192,8 @@ static struct pp_error *load(struct console *console, char **argv, const struct 
 	size_t index = contest->contenders.count;
 	struct settings again = *settings;
 
-	PP_TRY(vec_push(&contest->contenders, (struct contender){}));
+	PP_TRY(vec_push(&contest->contenders,
+			(struct contender){ .playback.merges_hybrid = true }));
 
 	struct playback *playback = &vec_last(&contest->contenders)->playback;
 	struct profile *profile = &vec_last(&contest->contenders)->profile;

@@ -112,7 +112,8 @@ static struct pp_error *export_profile(struct console *console, struct playback 
 static struct pp_error *run_export(struct console *console, int argc, char **argv)
 {
 	PP_AUTO(settings) struct settings settings = {};
-	PP_AUTO(playback) struct playback playback = { .symbols.read_ahead = true };
+	PP_AUTO(playback)
+	struct playback playback = { .symbols.read_ahead = true, .merges_hybrid = true };
 	struct option_group groups[] = { OPTION_GROUP(specs, &settings),
 					 filter_options(&playback.filter),
 					 PLAYBACK_OPTIONS(&playback) };
@@ -126,6 +127,8 @@ static struct pp_error *run_export(struct console *console, int argc, char **arg
 		return pp_remedy(pp_usage("no format given"), "give --format " FORMAT_NAMES);
 	settings.destination.is_binary = settings.format->is_binary;
 	PP_TRY(destination_check(&settings.destination));
+	vec_each(&settings.events, name)
+		PP_TRY(vec_push(&playback.event_names, *name));
 	PP_TRY(playback_open(console, &playback, &is_done));
 	return is_done ? NULL : export_profile(console, &playback, &settings);
 }

@@ -76,8 +76,10 @@ static struct pp_error *parse(struct console *console, int argc, char **argv,
 					 PLAYBACK_OPTIONS(playback) };
 
 	playback->symbols.read_ahead = true;
-	return options_parse(console, &flamegraph_command, groups, ARRAY_SIZE(groups), argc, argv,
-			     NULL);
+	playback->merges_hybrid = true;
+	PP_TRY(options_parse(console, &flamegraph_command, groups, ARRAY_SIZE(groups), argc, argv,
+			     NULL));
+	return settings->event ? vec_push(&playback->event_names, settings->event) : NULL;
 }
 
 static struct pp_error *settle_format(struct settings *settings, bool *is_svg)
@@ -188,6 +190,30 @@ static struct pp_error *match(struct matching *matching, struct subject *base,
 	return matching_settle(matching, shortens, &notifier);
 }
 
+/* Only a web browser, which runs the file's script, offers the other events. */
+static struct pp_error *warn_of_undrawn_events(const struct flame *flame,
+					       const struct notifier *notifier)
+{
+	PP_AUTO(heap) uint64_t *samples = calloc(flame->events.count + 1, sizeof(*samples));
+
+	if (!samples)
+		return pp_out_of_memory();
+	vec_each(&flame->cells, cell) {
+		const struct flame_track *track = flame_track(flame, cell->track);
+
+		if (!track->is_base && track->event != flame->first_event)
+			samples[track->event] += cell->weight.samples;
+	}
+	for (size_t i = 0; i < flame->events.count; i++) {
+		if (samples[i])
+			notify(notifier, NOTICE_WARNING,
+			       "the picture shows one event, so %" PRIu64
+			       " samples of '%s' are not drawn: choose with -e",
+			       samples[i], flame->events.items[i].name);
+	}
+	return NULL;
+}
+
 /* @base is NULL if there is none. */
 static struct pp_error *draw(struct console *console, const struct settings *settings, bool is_svg,
 			     struct subject *shown, struct subject *base)
@@ -219,6 +245,8 @@ static struct pp_error *draw(struct console *console, const struct settings *set
 	PP_TRY(flame_build(&flame));
 	if (settings->event)
 		PP_TRY(flame_start_with_event(&flame, settings->event));
+	else if (is_svg)
+		PP_TRY(warn_of_undrawn_events(&flame, &console->notifier));
 	PP_TRY(destination_open(&destination, console));
 	PP_TRY((is_svg ? flame_write_svg : flame_write_html)(&destination.out, &flame));
 	return destination_commit(&destination);

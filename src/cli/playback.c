@@ -1,6 +1,7 @@
 #include "cli/playback.h"
 
 #include "views/dump.h"
+#include "views/event_names.h"
 #include "views/header.h"
 
 #define AT(field) .offset = offsetof(struct playback, field)
@@ -27,6 +28,8 @@ static const struct option_spec specs[] = {
 	  AT(most_depth) },
 	{ 0, "hybrid-merge", NULL, "add up an event over the kinds of core of a hybrid CPU",
 	  option_true, AT(merges_hybrid) },
+	{ 0, "no-hybrid-merge", NULL, "keep the kinds of core apart (as report and script do)",
+	  option_false, AT(merges_hybrid) },
 };
 
 struct option_group playback_options(struct playback *playback)
@@ -53,6 +56,21 @@ static struct pp_error *write_header(struct out *out, struct recording *recordin
 	return header_write(out, recording);
 }
 
+static struct pp_error *merge_hybrid(struct playback *playback)
+{
+	const struct event_table *table = playback->replay.events;
+	PP_AUTO(vec) VEC(bool) is_requested = {};
+
+	vec_each(&table->events, event) {
+		bool is_named = false;
+
+		vec_each(&playback->event_names, name)
+			is_named |= event_answers_to(table, event, *name);
+		PP_TRY(vec_push(&is_requested, is_named));
+	}
+	return replay_merge_hybrid(&playback->replay, is_requested.items);
+}
+
 struct pp_error *playback_open(struct console *console, struct playback *playback, bool *is_done)
 {
 	*is_done = playback->shows_header_only || playback->dumps_records;
@@ -65,7 +83,7 @@ struct pp_error *playback_open(struct console *console, struct playback *playbac
 	playback->replay.frames.sources.shows_directories = playback->shows_directories;
 	playback->replay.frames.most_depth = playback->most_depth;
 	if (playback->merges_hybrid)
-		PP_TRY(replay_merge_hybrid(&playback->replay));
+		PP_TRY(merge_hybrid(playback));
 	if (!*is_done)
 		PP_TRY(replay_set_filter(&playback->replay, &playback->filter));
 	if (playback->shows_header || playback->shows_header_only)
@@ -112,6 +130,7 @@ void playback_fini(struct playback *playback)
 {
 	replay_fini(&playback->replay);
 	filter_fini(&playback->filter);
+	vec_fini(&playback->event_names);
 	lookup_fini(&playback->lookup);
 	inputs_fini(&playback->input);
 }

@@ -17,7 +17,8 @@ struct playback {
 	bool dumps_records;
 	bool ignores_traces;
 	bool hides_inlined, shows_directories;
-	bool merges_hybrid;
+	bool merges_hybrid; /* a command that shows one event sets it before parsing */
+	VEC(const char *) event_names; /* of -e; they may name one part of a hybrid event */
 	uint64_t most_depth;
 
 	struct replay replay;

@@ -1,17 +1,37 @@
 #include "profile/hybrid.h"
 
+#include "abi/attr.h"
 #include "base/text.h"
 #include "profile/namesakes.h"
+
+/* Recordings of perf before 5.13, and unfinished ones, do not list their kinds of core. */
+static bool is_core_pmu(const struct features *features, const char *name, size_t length)
+{
+	bool is_core = starts_with(name, "cpu_") || starts_with(name, "armv");
+
+	vec_each(&features->hybrid_pmus, pmu)
+		is_core |= strlen(pmu->name) == length && starts_with(name, pmu->name);
+	return is_core;
+}
 
 /* What follows the PMU in a name like "cpu_atom/cycles/u"; NULL if that is no kind of core. */
 static const char *after_core_pmu(const struct features *features, const char *name)
 {
 	size_t length = strcspn(name, "/");
-	bool is_core = starts_with(name, "cpu_") || starts_with(name, "armv");
 
-	vec_each(&features->hybrid_pmus, pmu)
-		is_core |= strlen(pmu->name) == length && starts_with(name, pmu->name);
-	return is_core && name[length] ? name + length + 1 : NULL;
+	return name[length] && is_core_pmu(features, name, length) ? name + length + 1 : NULL;
+}
+
+/* The type of the core PMU that @attr is bound to, or 0. */
+static uint32_t core_pmu_type(const struct features *features, const struct perf_event_attr *attr)
+{
+	if (attr_is_generic(attr))
+		return attr->config >> PERF_PMU_TYPE_SHIFT;
+	vec_each(&features->pmus, pmu) {
+		if (pmu->type == attr->type && is_core_pmu(features, pmu->name, strlen(pmu->name)))
+			return pmu->type;
+	}
+	return 0;
 }
 
 /* "cycles/u" becomes "cycles:u". */
@@ -29,7 +49,8 @@ static struct pp_error *name_whole(struct event_table *events, uint32_t whole, c
 	return event_table_rename(events, whole, name);
 }
 
-struct pp_error *hybrid_merge_build(struct hybrid_merge *merge, const struct event_table *parts,
+/* Parts with a `name=` term, or with no stored name, differ only in their attrs. */
+static struct pp_error *find_wholes(struct hybrid_merge *merge, const struct event_table *parts,
 				    const struct features *features)
 {
 	PP_AUTO(namesakes) struct namesakes namesakes = {}; /* with a list for each PMU */
@@ -37,20 +58,62 @@ struct pp_error *hybrid_merge_build(struct hybrid_merge *merge, const struct eve
 
 	vec_each(&parts->events, part) {
 		const char *what = after_core_pmu(features, part->name);
+		uint32_t type = core_pmu_type(features, &part->attr);
 		uint32_t index = part - parts->events.items, whole = index, pmu;
-		struct perf_event_attr attr = part->attr;
 
-		if (what) {
-			PP_TRY(intern_add(&pmus, part->name, what - part->name, &pmu));
+		if (what || type) {
+			PP_TRY(what ? intern_add(&pmus, part->name, what - part->name, &pmu)
+				    : intern_add(&pmus, &type, sizeof(type), &pmu));
+			what = what ?: part->name;
 			PP_TRY(namesakes_add(&namesakes, pmu, what, strlen(what), index, &whole));
 		}
+		PP_TRY(vec_push(&merge->whole_of, whole));
+	}
+	return NULL;
+}
+
+static struct pp_error *keep_requested_apart(struct hybrid_merge *merge,
+					     const struct event_table *parts,
+					     const struct features *features,
+					     const bool *is_requested)
+{
+	uint32_t *whole_of = merge->whole_of.items;
+	PP_AUTO(heap) bool *stays_apart = calloc(parts->events.count + 1, sizeof(bool));
+
+	if (!stays_apart)
+		return pp_out_of_memory();
+	for (uint32_t i = 0; i < parts->events.count; i++)
+		stays_apart[whole_of[i]] |=
+			is_requested[i] && after_core_pmu(features, parts->events.items[i].name);
+	for (uint32_t i = 0; i < parts->events.count; i++)
+		whole_of[i] = stays_apart[whole_of[i]] ? i : whole_of[i];
+	return NULL;
+}
+
+struct pp_error *hybrid_merge_build(struct hybrid_merge *merge, const struct event_table *parts,
+				    const struct features *features, const bool *is_requested)
+{
+	PP_TRY(find_wholes(merge, parts, features));
+	if (is_requested)
+		PP_TRY(keep_requested_apart(merge, parts, features, is_requested));
+	vec_each(&parts->events, part) {
+		uint32_t index = part - parts->events.items, whole = merge->whole_of.items[index];
+		const char *what = after_core_pmu(features, part->name);
+		struct perf_event_attr attr = part->attr;
+
 		if (whole != index) {
+			struct perf_event_attr *sum = &merge->events.events.items[whole].attr;
+
+			/* So that a comparison pairs it with the event of an ordinary CPU. */
+			if (attr_is_generic(sum))
+				sum->config &= BIT(PERF_PMU_TYPE_SHIFT) - 1;
 			attr.type = PERF_TYPE_SOFTWARE;
 			attr.config = PERF_COUNT_SW_DUMMY;
-			PP_TRY(name_whole(&merge->events, whole, what));
+			merge->has_merged = true;
+			if (what)
+				PP_TRY(name_whole(&merge->events, whole, what));
 		}
 		PP_TRY(event_table_add(&merge->events, &attr, part->name));
-		PP_TRY(vec_push(&merge->whole_of, whole));
 	}
 	return NULL;
 }

@@ -81,11 +81,12 @@ struct pp_error *replay_init(struct replay *replay, struct inputs *inputs,
 	return learn_names(replay);
 }
 
-struct pp_error *replay_merge_hybrid(struct replay *replay)
+struct pp_error *replay_merge_hybrid(struct replay *replay, const bool *is_requested)
 {
 	PP_TRY(hybrid_merge_build(&replay->hybrid, replay->events,
-				  recording_features(replay->first)));
-	replay->frames.events = replay->events = &replay->hybrid.events;
+				  recording_features(replay->first), is_requested));
+	if (replay->hybrid.has_merged)
+		replay->frames.events = replay->events = &replay->hybrid.events;
 	return NULL;
 }
 

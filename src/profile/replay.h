@@ -29,8 +29,8 @@ struct replay {
 PP_MUST_USE struct pp_error *replay_init(struct replay *replay, struct inputs *inputs,
 					 struct symbol_options options);
 
-/* From now on, `events` has one event for the parts that a hybrid CPU recorded apart. */
-PP_MUST_USE struct pp_error *replay_merge_hybrid(struct replay *replay);
+/* From now on, `events` has one event for the parts of each: see hybrid_merge_build(). */
+PP_MUST_USE struct pp_error *replay_merge_hybrid(struct replay *replay, const bool *is_requested);
 
 /* Borrows @filter, and turns its shares into times. Fails if samples lack what it needs. */
 PP_MUST_USE struct pp_error *replay_set_filter(struct replay *replay, struct filter *filter);

@@ -8,11 +8,19 @@ bool event_measures_time(const struct event *event)
 	return attr_is_clock(&event->attr) || starts_with(event->name, "offcpu-time");
 }
 
+/* Modifiers follow "cycles" or "cpu/cycles/", or stand inside, as in "cpu/cycles:u/". */
+static bool only_lacks_modifiers(const char *name, const char *whole)
+{
+	size_t length = strlen(name) - ends_with(name, "/");
+
+	return !strncmp(whole, name, length) && whole[length] && strchr(":/", whole[length]);
+}
+
 bool event_answers_to(const struct event_table *table, const struct event *event, const char *name)
 {
 	if (!strcmp(event->name, name))
 		return true;
-	if (!starts_with(event->name, name) || !strchr(":/", event->name[strlen(name)]))
+	if (!only_lacks_modifiers(name, event->name))
 		return false;
 	vec_each(&table->events, other) {
 		if (!strcmp(other->name, name))
