@@ -46,12 +46,13 @@ def read_pprof(directory, *profiles):
     names = {}
     location = r"(?m)^ *(\d+): 0x\w+ (?:M=\d+ )?(.*\n(?: {13}.*\n)*)"
     for number, lines in re.findall(location, locations):
-        names[number] = re.findall(r"(?m)^ *(.*?) (?:/.*)?:\d+(?::\d+)? s=0(?:\(\))?$", lines)
+        names[number] = re.findall(r"(?m)^ *(.*?) (?:/.*)?:\d+(?::\d+)? s=\d+(?:\(.*\))?$", lines)
     periods, counts = Counter(), Counter()
     for values, places, labels in re.findall(r"(?m)^([ \d]+): (.*)\n((?: +[a-z].*\n)*)", samples):
         functions = tuple(name for place in places.split() for name in names[place])[::-1]
         tid = int(re.search(r"tid:\[(-?\d+)", labels)[1])
-        values = [int(value) for value in values.split()]
+        *values, first_again = [int(value) for value in values.split()]
+        assert first_again == values[0]
         for event, count, period in zip(events, values[::2], values[1::2], strict=True):
             periods[Stack(event, tid, functions)] += period
             counts[event] += count
@@ -86,13 +87,18 @@ def read_firefox(text):
         stacks.append((() if row["prefix"] is None else stacks[row["prefix"]]) + (name,))
     periods = Counter()
     assert len({thread["tid"] for thread in document["threads"]}) == len(document["threads"])
+    counts = {entry["label"]: entry["value"] for entry in document["meta"]["extra"][0]["entries"]}
+    weights = Counter()
+    for thread in document["threads"]:
+        weights[thread["name"].rpartition(": ")[2]] += sum(thread["samples"]["weight"])
     for thread in document["threads"]:
         samples = thread["samples"]
         event, tid = thread["name"].rpartition(": ")[2], int(thread["tid"].partition(".")[0])
-        scale = 10**6 if samples["weightType"] == "tracing-ms" else 1
+        is_time = samples["weightType"] == "tracing-ms"
+        scale = 10**6 if is_time else Decimal(counts[event]) / (round(weights[event]) or 1)
         assert samples["time"] == sorted(samples["time"])
         for row in rows_of(samples):
-            periods[Stack(event, tid, stacks[row["stack"]])] += int(row["weight"] * scale)
+            periods[Stack(event, tid, stacks[row["stack"]])] += round(row["weight"] * scale)
     return +periods
 
 

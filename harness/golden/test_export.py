@@ -10,7 +10,7 @@ from collections import Counter
 from datetime import datetime, timezone
 
 import pytest
-from binaries import recording, shell
+from binaries import functions, leaves, recording, shell
 from exports import (
     attempt,
     export,
@@ -103,6 +103,50 @@ def test_firefox_has_the_time_of_each_sample():
     assert [round(time * 1e6) for time in thread["samples"]["time"]] == [
         time - times[0] for time in times
     ]
+
+
+def test_firefox_weighs_a_counted_event_in_samples():
+    options = [*fixture("arm64_cycles"), "-e", "cycles"]
+    document = json.loads(export("firefox", *options))
+    tables = [thread["samples"] for thread in document["threads"]]
+    _, counts = reported(fixture("arm64_cycles"))
+    assert {table["weightType"] for table in tables} == {"samples"}
+    assert sum(sum(table["weight"]) for table in tables) == pytest.approx(sum(counts.values()))
+    times = tables[0]["time"]
+    gaps = sorted(later - earlier for earlier, later in zip(times, times[1:]))
+    assert document["meta"]["interval"] == pytest.approx(gaps[len(gaps) // 2], abs=1e-6)
+
+
+DECLARED = """namespace space {
+volatile int sink;
+
+template <class T> inline __attribute__((always_inline))
+void fill(T value) { sink = value; }
+
+template <class T> __attribute__((noinline)) void outer(T value)
+{
+    fill(value);
+    sink = 2;
+}
+}
+int main(int count, char **) { space::outer(count); space::sink = 3; }
+"""
+
+
+@pytest.mark.parametrize("inlining", ["--inline", "--no-inline"])
+def test_functions_have_what_profile_guided_optimisation_needs(tmp_path, inlining):
+    (tmp_path / "main.cc").write_text(DECLARED)
+    shell(tmp_path, "g++ -g -O1 -o program main.cc")
+    code = functions(tmp_path / "program")
+    offsets = [each for name, at in code if name == "main" or "outer" in name for each in at]
+    (tmp_path / "perf.data").write_bytes(recording(leaves(tmp_path / "program", offsets)))
+    profile = export("pprof", inlining, "-i", str(tmp_path / "perf.data"))
+    raw = go_pprof(tmp_path, [profile], "-raw")
+    expected = {("main", "13", ""), ("space::outer<int>", "7", "(_ZN5space5outerIiEEvT_)")}
+    if inlining == "--inline":
+        expected.add(("space::fill<int>", "5", "(_ZN5space4fillIiEEvT_)"))
+    assert set(re.findall(r"(\S+) \S+main.cc:[\d:]+ s=(\d+)(.*)", raw)) == expected
+    assert " samples/count\n" in raw
 
 
 def test_google_pprof_names_the_program_and_selects_by_label(tmp_path):

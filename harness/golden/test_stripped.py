@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import struct
 
 import pytest
@@ -145,6 +146,31 @@ if os.environ.get("FULL"):
 @pytest.mark.parametrize("options", GO_LINKS)
 def test_stripped_go_is_named_from_its_own_table(build_go, options):
     expect_go_names(*build_go(options))
+
+
+def sources_at(program, offsets):
+    """For each offset, the functions and lines from the innermost outwards."""
+    stacks = ask("script -F ip,sym,srcline", leaves(program, offsets))[0].split("\n\n")[:-1]
+    return [re.sub(r"(?m)^\s+[0-9a-f]+ |\.abi0", "", stack).split() for stack in stacks]
+
+
+@pytest.mark.parametrize("options", GO_LINKS)
+def test_stripped_go_has_the_lines_and_inlining_of_its_dwarf(build_go, options):
+    program, code = build_go(options)
+    wanted = ("main.main", "runtime.mallocgc", "runtime.scanblock", "runtime.findRunnable")
+    offsets = [offset for name, at in code if name in wanted for offset in at[::5]]
+    truth = sources_at(program.with_name("whole"), offsets)
+    assert max(stack.count("(inlined)") for stack in truth) >= 2
+    assert sources_at(program, offsets) == truth
+
+
+def test_damage_to_go_lines_is_survived(build_go, tmp_path):
+    program, code = build_go()
+    offsets = [at[len(at) // 2] for _, at in code if at]
+    copy = tmp_path / "copy"
+    copy.write_bytes(program.read_bytes())
+    spoil(copy, random.Random(1).sample(section(program, ".gopclntab")[128:], 5000))
+    assert len(sources_at(copy, offsets)) == len(offsets)
 
 
 def go_table(magic, word, text, entries):

@@ -61,6 +61,7 @@ static void find_span(struct export *export, const struct replay *replay)
 		return;
 	if (last->last_sample_time > first->first_sample_time)
 		export->duration = last->last_sample_time - first->first_sample_time;
+	export->start_time = first->first_sample_time;
 	if (features_has(first, FEATURE_CLOCK_DATA))
 		export->start_date = first->clock_data.wall_ns - first->clock_data.clock_ns +
 				     first->first_sample_time;

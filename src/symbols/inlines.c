@@ -56,6 +56,8 @@ static struct pp_error *read_entry(struct inlines *inlines, Dwarf_Die *entry, st
 		/* Even one without code may define a lambda or a nested function that has some. */
 		scope.has_code = has_code(entry);
 		scope.call = NO_SPAN;
+		if (scope.has_code)
+			PP_TRY(vec_push(&inlines->functions, *entry));
 		return read_children(inlines, entry, scope);
 	case DW_TAG_lexical_block:
 	case DW_TAG_try_block:
@@ -95,8 +97,28 @@ struct pp_error *inlines_read(struct inlines *inlines, Dwarf_Die *unit)
 	return error;
 }
 
+struct pp_error *inlines_find_function(struct inlines *inlines, uint64_t address,
+				       Dwarf_Die **function)
+{
+	struct spans *spans = &inlines->function_spans;
+	struct pp_error *error = NULL;
+
+	if (!spans->all.count) {
+		for (uint32_t i = 0; i < inlines->functions.count && !error; i++)
+			error = spans_add_entry(spans, &inlines->functions.items[i], i);
+		spans_finish(spans);
+	}
+
+	uint32_t number = spans_find(spans, address);
+
+	*function = number == NO_SPAN ? NULL : &inlines->functions.items[number];
+	return error;
+}
+
 void inlines_fini(struct inlines *inlines)
 {
+	vec_fini(&inlines->functions);
+	spans_fini(&inlines->function_spans);
 	vec_fini(&inlines->calls);
 	spans_fini(&inlines->spans);
 }

@@ -185,3 +185,19 @@ struct pp_error *objects_find_symbol(struct objects *objects, const struct objec
 	*symbol = found ?: *symbol; /* the extent of a stripped function is better than nothing */
 	return NULL;
 }
+
+struct pp_error *objects_find_linker_name(struct objects *objects, const struct object *object,
+					  const struct symbol *symbol, const char **name)
+{
+	const struct symbol *found = NULL;
+
+	/* A recording stores only the demangled name. */
+	if (object->kind == OBJECT_FILE)
+		PP_TRY(seek_symbol(objects, objects->entries.items[object->index], symbol->start,
+				   &found));
+	if (!found || strcmp(found->name, symbol->name) != 0)
+		*name = NULL;
+	else
+		*name = found->is_demangled ? strchr(found->name, '\0') + 1 : found->name;
+	return NULL;
+}

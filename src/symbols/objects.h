@@ -46,6 +46,7 @@ struct symbol {
 	uint64_t start, end; /* offsets into the object */
 	const char *name; /* demangled; "" if only the function's extent is known */
 	bool is_label; /* it has no size, and is taken to reach the next symbol */
+	bool is_demangled; /* from a symbol table: the linker's name follows the end of `name` */
 };
 
 /* A mapping, as the recording describes it. */
@@ -114,6 +115,12 @@ PP_MUST_USE struct pp_error *objects_find_symbol(struct objects *objects,
 						 const struct symbol **symbol);
 
 struct overlay; /* symbols/overlay.h */
+
+/* The name of @symbol in the object's symbol table; NULL if that is not at hand. */
+PP_MUST_USE struct pp_error *objects_find_linker_name(struct objects *objects,
+						      const struct object *object,
+						      const struct symbol *symbol,
+						      const char **name);
 
 /* For a process that is still generating code: takes the lines of its @map that are new. */
 PP_MUST_USE struct pp_error *objects_extend_jit_map(struct objects *objects,

@@ -8,6 +8,7 @@
 #include "base/out.h"
 #include "symbols/demangle.h"
 #include "symbols/dwarf_file.h"
+#include "symbols/go_lines.h"
 #include "symbols/inlines.h"
 
 struct unit {
@@ -22,6 +23,7 @@ struct debug_info {
 	struct dwarf_file dwarf;
 	VEC(struct unit) units;
 	struct spans spans; /* numbered as `units` */
+	struct go_lines go; /* open only if there is no DWARF */
 	bool has_complained;
 };
 
@@ -79,10 +81,18 @@ static struct pp_error *load(const struct sources *sources, struct debug_info *i
 		return do_without(
 			sources, info,
 			"the binary that was recorded is not at hand; name a copy with --symfs");
+
+	const struct object_file *binary = file;
+
 	if (!elf_file_has_dwarf(&file->elf))
 		PP_TRY(objects_debug_file(sources->objects, info->object, &file));
-	if (!file || !elf_file_has_dwarf(&file->elf))
-		return do_without(sources, info, "build it with -g, or install its debug package");
+	if (!file || !elf_file_has_dwarf(&file->elf)) {
+		go_lines_open(&info->go, &binary->elf, &binary->layout);
+		return info->go.is_open
+			       ? NULL
+			       : do_without(sources, info,
+					    "build it with -g, or install its debug package");
+	}
 	error = dwarf_file_open(&info->dwarf, file, objects_options(sources->objects),
 				sources->with_lines)
 			?: list_units(sources, info);
@@ -126,23 +136,30 @@ static Dwarf_Word number_in(Dwarf_Die *entry, unsigned attribute)
 }
 
 /* Line 0 is code that the compiler attributes to no line. */
+static struct pp_error *intern_line(struct sources *sources, const char *path, uint32_t number,
+				    struct source_line *line)
+{
+	uint32_t index;
+
+	*line = (struct source_line){};
+	if (!path || !number)
+		return NULL;
+	PP_TRY(intern_add_string(&sources->paths, path, &index));
+	*line = (struct source_line){ intern_get(&sources->paths, index), number };
+	return NULL;
+}
+
 static struct pp_error *make_line(struct sources *sources, struct unit *unit, const char *file,
 				  uint32_t number, struct source_line *line)
 {
 	const char *directory = dwarf_entry_text(&unit->entry, DW_AT_comp_dir);
 	char path[PATH_MAX];
-	uint32_t index;
 
-	*line = (struct source_line){};
-	if (!file || !number)
-		return NULL;
-	if (*file != '/' && directory && *directory == '/') {
+	if (file && *file != '/' && directory && *directory == '/') {
 		snprintf(path, sizeof(path), "%s/%s", directory, file);
 		file = path;
 	}
-	PP_TRY(intern_add_string(&sources->paths, file, &index));
-	*line = (struct source_line){ intern_get(&sources->paths, index), number };
-	return NULL;
+	return intern_line(sources, file, number, line);
 }
 
 static struct pp_error *line_of_address(struct sources *sources, struct debug_info *info,
@@ -175,15 +192,9 @@ static struct pp_error *line_of_call(struct sources *sources, struct unit *unit,
 
 /* Each unit describes a header's functions anew. Lambdas differ only in where they are. */
 static struct pp_error *number_function(struct sources *sources, const struct object *object,
-					Dwarf_Die *call, uint32_t *number)
+					const char *name, const char *linker_name, uint32_t line,
+					uint32_t *number)
 {
-	const char *mangled = dwarf_entry_text(call, DW_AT_linkage_name)
-				      ?: dwarf_entry_text(call, DW_AT_MIPS_linkage_name);
-	struct demangled demangled;
-	const char *name = mangled && demangle(mangled, &demangled)
-				   ? demangled.text
-				   : dwarf_entry_text(call, DW_AT_name) ?: "[unknown]";
-	uint32_t line = number_in(call, DW_AT_decl_line);
 	PP_AUTO(out) struct out key = {};
 
 	out_bytes(&key, name, strlen(name) + 1);
@@ -198,9 +209,24 @@ static struct pp_error *number_function(struct sources *sources, const struct ob
 
 	if (!inlined)
 		return pp_out_of_memory();
-	*inlined =
-		(struct inlined){ { .name = intern_get(&sources->function_keys, *number) }, line };
+	*inlined = (struct inlined){ { .name = intern_get(&sources->function_keys, *number) },
+				     line,
+				     linker_name };
 	return vec_push(&sources->functions, inlined);
+}
+
+static struct pp_error *number_called(struct sources *sources, const struct object *object,
+				      Dwarf_Die *call, uint32_t *number)
+{
+	const char *mangled = dwarf_entry_text(call, DW_AT_linkage_name)
+				      ?: dwarf_entry_text(call, DW_AT_MIPS_linkage_name);
+	struct demangled demangled;
+	const char *name = mangled && demangle(mangled, &demangled)
+				   ? demangled.text
+				   : dwarf_entry_text(call, DW_AT_name) ?: "[unknown]";
+
+	return number_function(sources, object, name, mangled, number_in(call, DW_AT_decl_line),
+			       number);
 }
 
 static struct pp_error *function_of(struct sources *sources, const struct object *object,
@@ -214,7 +240,7 @@ static struct pp_error *function_of(struct sources *sources, const struct object
 	uint32_t number = map_get(&sources->functions_by_entry, (uintptr_t)entry->addr, 0);
 
 	if (number == MAP_ABSENT) {
-		PP_TRY(number_function(sources, object, call, &number));
+		PP_TRY(number_called(sources, object, call, &number));
 		PP_TRY(map_put(&sources->functions_by_entry, (uintptr_t)entry->addr, 0, number));
 	}
 	*inlined = sources->functions.items[number];
@@ -238,7 +264,9 @@ static struct pp_error *find_in_unit(struct sources *sources, struct debug_info 
 {
 	if (sources->with_lines)
 		PP_TRY(line_of_address(sources, info, unit, address, &sources->levels.items->line));
-	if (sources->with_inlined && !unit->is_read)
+	if (!sources->with_inlined)
+		return NULL;
+	if (!unit->is_read)
 		PP_TRY(read_unit(sources, info, unit));
 	for (uint32_t i = spans_find(&unit->inlines.spans, address); i != NO_SPAN;) {
 		struct inlined_call *call = &unit->inlines.calls.items[i];
@@ -249,9 +277,49 @@ static struct pp_error *find_in_unit(struct sources *sources, struct debug_info 
 	return NULL;
 }
 
+static struct pp_error *find_in_go(struct sources *sources, const struct object *object,
+				   struct go_walk *walk)
+{
+	for (;;) {
+		struct go_level found = go_walk_next(walk);
+		struct source_level *level = vec_last(&sources->levels);
+		uint32_t number;
+
+		if (sources->with_lines)
+			PP_TRY(intern_line(sources, found.path, found.line, &level->line));
+		if (!found.inlined || !sources->with_inlined ||
+		    sources->levels.count > MOST_INLINE_NESTING)
+			return NULL;
+		PP_TRY(number_function(sources, object, found.inlined, NULL, found.start_line,
+				       &number));
+		level->inlined = sources->functions.items[number];
+		PP_TRY(vec_push(&sources->levels, (struct source_level){}));
+	}
+}
+
+static bool start_go_walk(const struct debug_info *info, uint64_t offset, struct go_walk *walk)
+{
+	uint64_t address;
+
+	return info->go.is_open && elf_layout_address(info->go.table.layout, offset, &address) &&
+	       go_walk_start(walk, &info->go, address);
+}
+
+/* NULL if none has @offset; else sets @address. */
+static struct unit *unit_at(const struct debug_info *info, uint64_t offset, uint64_t *address)
+{
+	if (!info->units.count || !elf_layout_address(&info->dwarf.file->layout, offset, address))
+		return NULL;
+
+	uint32_t unit = spans_find(&info->spans, *address);
+
+	return unit == NO_SPAN ? NULL : &info->units.items[unit];
+}
+
 struct pp_error *sources_find(struct sources *sources, const struct object *object, uint64_t offset)
 {
 	struct debug_info *info;
+	struct go_walk walk;
 	uint64_t address;
 
 	sources->levels.count = 0;
@@ -259,13 +327,34 @@ struct pp_error *sources_find(struct sources *sources, const struct object *obje
 	if (!object || !(sources->with_inlined || sources->with_lines))
 		return NULL;
 	PP_TRY(info_of(sources, object, &info));
-	if (!info->units.count || !elf_layout_address(&info->dwarf.file->layout, offset, &address))
+	if (start_go_walk(info, offset, &walk))
+		return find_in_go(sources, object, &walk);
+
+	struct unit *unit = unit_at(info, offset, &address);
+
+	return unit ? find_in_unit(sources, info, unit, address) : NULL;
+}
+
+struct pp_error *sources_find_start_line(struct sources *sources, const struct object *object,
+					 uint64_t offset, uint32_t *line)
+{
+	struct debug_info *info;
+	struct go_walk walk;
+	Dwarf_Die *function;
+	uint64_t address;
+
+	PP_TRY(info_of(sources, object, &info));
+	*line = start_go_walk(info, offset, &walk) ? go_walk_start_line(&walk) : 0;
+
+	struct unit *unit = unit_at(info, offset, &address);
+
+	if (!unit)
 		return NULL;
-
-	uint32_t unit = spans_find(&info->spans, address);
-
-	return unit == NO_SPAN ? NULL
-			       : find_in_unit(sources, info, &info->units.items[unit], address);
+	if (!unit->is_read)
+		PP_TRY(read_unit(sources, info, unit));
+	PP_TRY(tolerate(sources, info, inlines_find_function(&unit->inlines, address, &function)));
+	*line = function ? number_in(function, DW_AT_decl_line) : 0;
+	return NULL;
 }
 
 const char *sources_file_name(const struct sources *sources, struct source_line line)

@@ -1,7 +1,7 @@
 /*
  * Where in the source a piece of code comes from: its line, and the functions that were inlined to
- * make it. DWARF is read a unit at a time, when an address in the unit is first asked about. What
- * is handed out lives as long as the table.
+ * make it. Go's own table stands in for DWARF that is missing. DWARF is read a unit at a time, when
+ * an address in the unit is first asked about. What is handed out lives as long as the table.
  */
 #pragma once
 
@@ -17,6 +17,7 @@ struct source_line {
 struct inlined {
 	struct symbol symbol; /* has only a name */
 	uint32_t line; /* where it is declared, or 0 */
+	const char *linker_name; /* mangled; NULL if it has no other name */
 };
 
 /* One of the functions that an instruction is in. */
@@ -46,6 +47,11 @@ struct sources {
  */
 PP_MUST_USE struct pp_error *sources_find(struct sources *sources, const struct object *object,
 					  uint64_t offset);
+
+/* Where the function that has the code at @offset, and is not inlined, is declared; or 0. */
+PP_MUST_USE struct pp_error *sources_find_start_line(struct sources *sources,
+						     const struct object *object, uint64_t offset,
+						     uint32_t *line);
 
 /* "??" if it is not known. The text is raw, to be escaped by whoever shows it. */
 const char *sources_file_name(const struct sources *sources, struct source_line line);

@@ -116,26 +116,30 @@ struct pp_error *symtab_finish(struct symtab *table)
 	return NULL;
 }
 
-/* NULL if memory ran out. */
+/* NULL if memory ran out. The original follows a name that was rewritten. */
 static const char *readable_name(struct symtab *table, const struct symtab_entry *entry)
 {
 	struct demangled demangled;
-	bool is_mangled = demangle(entry->symbol.name, &demangled);
-	const char *name = is_mangled ? demangled.text : entry->symbol.name;
-	size_t size = strlen(name) + sizeof(STUB_SUFFIX);
-	char *copy;
+	const char *original = entry->symbol.name;
+	bool is_mangled = demangle(original, &demangled);
+	const char *name = is_mangled ? demangled.text : original;
 
 	if (!is_mangled && !entry->is_stub)
-		return entry->symbol.name;
-	copy = arena_alloc(&table->names, size);
+		return original;
+
+	size_t size = strlen(name) + sizeof(STUB_SUFFIX) + strlen(original) + 1;
+	char *copy = arena_alloc(&table->names, size);
+
 	if (copy)
-		snprintf(copy, size, "%s%s", name, entry->is_stub ? STUB_SUFFIX : "");
+		snprintf(copy, size, "%s%s%c%s", name, entry->is_stub ? STUB_SUFFIX : "", '\0',
+			 original);
 	return copy;
 }
 
 struct alias {
 	const char *name;
 	enum binding binding;
+	bool is_rewritten;
 };
 
 static bool is_better(struct alias alias, struct alias than)
@@ -166,10 +170,12 @@ static struct pp_error *choose_name(struct symtab *table, struct symtab_entry *f
 		alias.name = readable_name(table, entry);
 		if (!alias.name)
 			return pp_out_of_memory();
+		alias.is_rewritten = alias.name != entry->symbol.name;
 		if (!best.name || is_better(alias, best))
 			best = alias;
 	}
 	first->symbol.name = best.name;
+	first->symbol.is_demangled = best.is_rewritten;
 	first->is_named = true;
 	return NULL;
 }

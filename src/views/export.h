@@ -17,6 +17,7 @@ struct export
 	VEC(struct exported_event) events; /* by their numbers in the profile */
 	uint64_t duration; /* in nanoseconds; 0 if it is not known */
 	uint64_t start_date; /* in nanoseconds since 1970; likewise */
+	uint64_t start_time; /* the same moment, on the clock of the samples */
 };
 
 struct export_format {

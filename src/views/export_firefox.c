@@ -79,6 +79,55 @@ static void write_sequence(struct out *out, const char *name, size_t length, siz
 		out_decimal(out, first + row, 0, ' ');
 }
 
+static int compare_gaps(const void *left, const void *right)
+{
+	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* The median of a selection, so that the times when the thread slept do not count. 0 if none. */
+static uint64_t usual_gap(const struct track *track)
+{
+	const struct moment *moments = track->moments.items;
+	uint64_t gaps[1024];
+	size_t count = 0, stride = track->moments.count / ARRAY_SIZE(gaps) + 1;
+
+	for (size_t i = 1; i < track->moments.count; i += stride)
+		gaps[count++] = moments[i].time - moments[i - 1].time;
+	qsort(gaps, count, sizeof(*gaps), compare_gaps);
+	return count ? gaps[count / 2] : 0;
+}
+
+/* The first track is the heaviest of the main event. */
+static uint64_t sampling_interval(const struct tracks *tracks)
+{
+	const struct track *track = tracks->all.items;
+	uint64_t interval = 0;
+
+	if (tracks->all.count)
+		interval = track->event->is_time
+				   ? track->event->total.period / track->event->total.samples
+				   : usual_gap(track);
+	return interval ?: NS_PER_MILLISECOND;
+}
+
+/* The viewer has no unit for a count of events, so it gets them as facts about the profile. */
+static void write_event_counts(struct out *out, const struct export *export)
+{
+	size_t written = 0;
+
+	out_string(out, ",\"extra\":[{\"label\":\"Event counts\",\"entries\":[");
+	vec_each(&export->events, event) {
+		if (!event->is_chosen || !event->total.samples)
+			continue;
+		out_json_comma(out, written++);
+		out_string(out, "\n{\"label\":");
+		out_json_string(out, event->name);
+		out_printf(out, ",\"format\":\"%s\",\"value\":%" PRIu64 "}",
+			   event->is_time ? "nanoseconds" : "integer", event->total.period);
+	}
+	out_string(out, "]}]");
+}
+
 static void write_meta(struct out *out, const struct export *export, const struct tracks *tracks)
 {
 	/* The viewer takes the grey one for its default. */
@@ -89,19 +138,22 @@ static void write_meta(struct out *out, const struct export *export, const struc
 		[SITE_CUT] = { "Other", "grey" },
 	};
 	const struct exported_event *event = export_main_event(export);
-	uint64_t interval =
-		event && event->is_time ? event->total.period / event->total.samples : 0;
+	/* Times count from the first sample that is exported, which a filter may have made later.
+	 */
+	uint64_t delay = event && export->start_date ? tracks->start - export->start_time : 0;
 
 	out_string(out, "\"meta\":{" VERSIONS ",\"product\":");
 	out_json_string(out, event ? profile_task_name(export->stacks.profile, ASPECT_PROCESS,
 						       tracks->all.items->pid)
 				   : "");
 	out_string(out, ",\"importedFrom\":\"pprof\",\"processType\":0,\"symbolicated\":true,"
+			"\"stackwalk\":1,"
 			"\"usesOnlyOneStackType\":true,\"sourceCodeIsNotOnSearchfox\":true,"
 			"\"markerSchema\":[],\"startTime\":");
-	write_milliseconds(out, export->start_date);
+	write_milliseconds(out, export->start_date + delay);
 	out_string(out, ",\"interval\":");
-	write_milliseconds(out, interval ?: NS_PER_MILLISECOND);
+	write_milliseconds(out, sampling_interval(tracks));
+	write_event_counts(out, export);
 	column_each(out, "categories", kind, ARRAY_SIZE(categories))
 		out_printf(out,
 			   "\n{\"name\":\"%s\",\"color\":\"%s\",\"subcategories\":[\"Other\"]}",
@@ -209,6 +261,20 @@ static void write_shared(struct out *out, const struct stacks *stacks,
 	out_char(out, '}');
 }
 
+/* In samples of the mean period: shares are then those of the periods, and the total is true. */
+static void write_relative_weight(struct out *out, uint64_t period, struct weight total)
+{
+	enum { DIGITS = 9, ONE = 1000000000 };
+	double share = total.period ? (double)period / (double)total.period : 0;
+	uint64_t weight = (uint64_t)(MIN_OF(share, 1.0) * (double)total.samples * ONE + 0.5);
+
+	out_decimal(out, weight / ONE, 0, ' ');
+	if (weight % ONE) {
+		out_char(out, '.');
+		out_decimal(out, weight % ONE, DIGITS, '0');
+	}
+}
+
 static void write_samples(struct out *out, const struct track *track, uint64_t start)
 {
 	const struct moment *moments = track->moments.items;
@@ -224,7 +290,7 @@ static void write_samples(struct out *out, const struct track *track, uint64_t s
 		if (track->event->is_time)
 			write_milliseconds(out, moments[row].period);
 		else
-			out_decimal(out, moments[row].period, 0, ' ');
+			write_relative_weight(out, moments[row].period, track->event->total);
 	}
 	out_char(out, '}');
 }

@@ -149,6 +149,38 @@ static struct pp_error *number_program(struct encoder *encoder)
 	return NULL;
 }
 
+/* Google's pprof cuts brackets out of such a name, if it is told that the linker has the same. */
+static bool looks_demangled(const char *name)
+{
+	return strstr(name, "::") || strpbrk(name, "<>[]");
+}
+
+static struct pp_error *describe_origin(struct encoder *encoder, uint32_t number,
+					Wire__Function *message)
+{
+	struct frames *frames = encoder->export->stacks.profile->frames;
+	const struct frame *frame = &frames->all.items[number];
+	const struct function *function = frames_function_at(frames, number);
+	const char *linker_name;
+	uint32_t line;
+
+	if (!function->symbol || !frame->object)
+		return NULL;
+	if (function->inlined) {
+		linker_name = function->inlined->linker_name;
+		line = function->inlined->line;
+	} else {
+		PP_TRY(objects_find_linker_name(frames->sources.objects, frame->object,
+						function->symbol, &linker_name));
+		PP_TRY(sources_find_start_line(&frames->sources, frame->object,
+					       frame->offset - frame->is_return_address, &line));
+	}
+	linker_name = linker_name ?: function->symbol->name;
+	message->start_line = line;
+	return number_text(encoder, looks_demangled(linker_name) ? "" : linker_name, "",
+			   &message->linker_name_text);
+}
+
 static struct pp_error *number_function(struct encoder *encoder, uint32_t frame, const char *path,
 					uint64_t *id)
 {
@@ -165,6 +197,7 @@ static struct pp_error *number_function(struct encoder *encoder, uint32_t frame,
 
 	PP_TRY(number_text(encoder, stacks->sites.items[site].name, "", &function.name_text));
 	PP_TRY(number_text(encoder, path ?: "", "", &function.path_text));
+	PP_TRY(describe_origin(encoder, frame, &function));
 	PP_TRY(map_put(&encoder->functions, (uintptr_t)path, site, *id));
 	return APPEND(encoder, functions, &function);
 }
@@ -247,6 +280,8 @@ static struct pp_error *add_sample(struct encoder *encoder, const struct tally *
 		*value = 0;
 	values[0] = (int64_t)tally->weight.samples;
 	values[1] = (int64_t)tally->weight.period;
+	if (values == encoder->values.items)
+		*vec_last(&encoder->values) = values[0];
 
 	Wire__Sample sample =
 		MESSAGE(sample, .n_location_ids = encoder->location_ids.count,
@@ -278,6 +313,17 @@ static struct pp_error *add_measures(struct encoder *encoder, const struct expor
 	return APPEND(encoder, measures, &period);
 }
 
+/* Go's compiler takes a profile only if it has this one. It repeats the very first. */
+static struct pp_error *add_plain_sample_count(struct encoder *encoder)
+{
+	Wire__Measure samples = WIRE__MEASURE__INIT;
+
+	PP_TRY(number_text(encoder, "samples", "", &samples.name_text));
+	PP_TRY(number_text(encoder, "count", "", &samples.unit_text));
+	PP_TRY(vec_push(&encoder->values, 0));
+	return APPEND(encoder, measures, &samples);
+}
+
 /* Profiles merge only if their measures agree, so these do not depend on which have samples. */
 static struct pp_error *add_heading(struct encoder *encoder, const struct exported_event *first)
 {
@@ -305,7 +351,7 @@ static bool has_too_many_values(const struct export *export)
 	vec_each(&profile->tallies, tally)
 		samples +=
 			export_event_of(export, profile_context(profile, tally->context)) != NULL;
-	return samples * events * MEASURES_PER_EVENT > INT32_MAX;
+	return samples * (events * MEASURES_PER_EVENT + 1) > INT32_MAX;
 }
 
 static struct pp_error *encode(struct encoder *encoder)
@@ -325,6 +371,8 @@ static struct pp_error *encode(struct encoder *encoder)
 		if (event->is_chosen)
 			PP_TRY(add_measures(encoder, event));
 	}
+	if (encoder->values.count)
+		PP_TRY(add_plain_sample_count(encoder));
 	PP_TRY(number_program(encoder));
 	vec_each(&encoder->export->stacks.profile->tallies, tally)
 		PP_TRY(add_sample(encoder, tally));
