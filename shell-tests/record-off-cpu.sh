@@ -14,18 +14,20 @@ blocked_in() {
 		END { printf "%.0f\n", sum }' samples
 }
 
+# expect_near MEASURED ELAPSED BLOCKED NAME. The workload's two figures differ by the time for
+# which it ran or was preempted during its calls.
 expect_near() {
-	expect_between "$1" $(($2 * 9 / 10)) $(($2 * 11 / 10)) "nanoseconds in $3"
+	expect_between "$1" $(($3 * 9 / 10)) $(($2 * 11 / 10)) "nanoseconds in $4"
 }
 
 # Each wait in ./timed is on the stack of its function.
 expect_timed_waits() {
 	local -A callers=([nap]='mix main ' [hear]='mix main ' [dawdle]='')
-	local function nanoseconds
+	local function elapsed blocked
 	expect_equal "$(wc -l <timed)" 3 "kinds of wait"
-	while read -r function nanoseconds; do
+	while read -r function elapsed blocked; do
 		expect_near "$(blocked_in "^waits .* $function ${callers[$function]}")" \
-			"$nanoseconds" "$function"
+			"$elapsed" "$blocked" "$function"
 	done <timed
 }
 
@@ -62,7 +64,9 @@ case_on_all_cpus_only_living_user_threads_wait() {
 	pprof script -F pid,period,event -G |
 		awk -v pid="$(<pid)" '$1 == pid && $3 == "offcpu-time:" { sum += $2 } $1 == 0 && /offcpu/ { exit 1 }
 			END { printf "%.0f\n", sum }' >total
-	expect_near "$(<total)" "$(awk '{ sum += $2 } END { printf "%.0f", sum }' timed)" "all"
+	local elapsed blocked
+	read -r elapsed blocked < <(awk '{ e += $2; b += $3 } END { printf "%.0f %.0f\n", e, b }' timed)
+	expect_near "$(<total)" "$elapsed" "$blocked" "all"
 }
 
 case_preemption_is_not_waiting() {
