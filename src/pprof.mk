@@ -26,7 +26,7 @@ $(BUILD)/obj/%.o: %.c
 
 $(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: src/%.proto
 	@mkdir -p $(@D)
-	protoc-c --proto_path=src --c_out=$(BUILD)/generated $<
+	protoc --proto_path=src --c_out=$(BUILD)/generated $<
 
 $(BUILD)/obj/src/views/export_pprof.o tidy/src/views/export_pprof.c: $(PROTO).h $(PROTO).c
 

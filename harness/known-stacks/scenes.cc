@@ -21,9 +21,11 @@ struct Guard {
 	}
 };
 
-FRAME void paint(Shape *volatile shape)
+FRAME void paint(Shape *shape)
 {
-	shape->draw();
+	Shape *volatile opaque = shape;
+
+	opaque->draw();
 	STAY();
 }
 
@@ -37,10 +39,12 @@ FRAME void play_virtual()
 	STAY();
 }
 
-FRAME void fail(volatile int code)
+FRAME void fail(int code)
 {
-	if (code)
-		throw int(code);
+	volatile int opaque = code;
+
+	if (opaque)
+		throw int(opaque);
 }
 
 // The destructor is called from a landing pad, which gcc moves out of the function.

@@ -65,7 +65,7 @@ static void write_function_of(struct out *out, const struct frames *frames, uint
 
 static void write_symbol_of(struct out *out, const struct frames *frames, uint32_t frame)
 {
-	static const char letter_of_mode[PERF_RECORD_MISC_CPUMODE_MASK + 1] = "Hk.HguHH";
+	static const char letter_of_mode[] = "Hk.HguHH";
 
 	out_printf(out, "[%c] ", letter_of_mode[frames->all.items[frame].cpumode]);
 	write_function_of(out, frames, frame);
