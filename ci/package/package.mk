@@ -73,6 +73,6 @@ deb: dist ## Build a Debian package from that tarball, beside it (MAINTAINER='Na
 	@bash ci/install-packages.sh ci/package/packages.txt Packaging
 	@bash ci/package/deb.sh $(TARBALL) $(PACKAGE) $(VERSION)
 
-check-install: ## As root: try the README and each way to install in a minimal Debian (STAGES=names ONLY=glob)
+check-install: ## As root: try the README and each way to install in minimal Debians (RELEASES=names STAGES=names ONLY=glob)
 	@bash ci/install-packages.sh ci/package/packages.txt Trying
 	@ONLY='$(ONLY)' bash harness/install/clean-roots.sh $(STAGES)

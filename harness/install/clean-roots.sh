@@ -1,12 +1,13 @@
 #!/bin/bash
 # `make check-install`: clean-roots.sh [STAGE...] runs each stage in its own copy of a minimal
-# Debian, on what is committed. ONLY narrows the runs of `make check`; MIRROR and RELEASE choose the Debian.
+# Debian, on what is committed, with warnings as errors. docs/install.md describes the variables.
 set -euo pipefail
 umask 022
 cd "$(dirname "$0")/../.."
 
 ALL_STAGES=(demo deb check tarball)
-RELEASE=${RELEASE:-bookworm}
+read -ra releases <<<"${RELEASES:-bookworm trixie}"
+cache=${ROOTS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pprof-roots}
 
 die() {
 	echo "check-install: $*" >&2
@@ -22,14 +23,31 @@ inside() {
 		mount -t proc proc "$1/proc"
 		mount -t sysfs sysfs "$1/sys"
 		mount --rbind /dev "$1/dev"
-		exec chroot "$@"' sh "$root" env -i HOME=/root ONLY="${ONLY-}" DEBIAN_FRONTEND=noninteractive \
-		PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin bash -ec "cd; $1" </dev/null 3>&-
+		exec chroot "$@"' sh "$root" env -i HOME=/root ONLY="${ONLY-}" WERROR=1 \
+		DEBIAN_FRONTEND=noninteractive PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin \
+		bash -ec "cd; $1" </dev/null 3>&-
+}
+
+# Makes the minimal root of $release, unless an earlier run has left one.
+prepare_base() {
+	base=$cache/$release
+	if [[ ! -d $base ]]; then
+		mkdir -p "$cache"
+		rm -rf --one-file-system "$base.new"
+		unshare --mount --propagation private debootstrap --variant=minbase "$release" "$base.new" "$mirror"
+		# As in Debian's container images: these roots need not survive a loss of power.
+		echo force-unsafe-io >"$base.new/etc/dpkg/dpkg.cfg.d/unsafe-io"
+		mv -T "$base.new" "$base"
+	fi
+	echo "deb $mirror $release main" >"$base/etc/apt/sources.list"
+	cp -L /etc/resolv.conf "$base/etc/resolv.conf"
+	root=$base inside 'apt-get update'
 }
 
 new_root() {
 	root=$work/root
 	rm -rf --one-file-system "$root"
-	cp -a "$work/base" "$root"
+	cp -a "$base" "$root"
 }
 
 new_root_with_clone() {
@@ -99,11 +117,10 @@ trap '(($? == 0)) || tail -n 40 "$log" >&3; rm -rf --one-file-system "$work"' EX
 echo "The output is in $log"
 exec 3>&1 >>"$log" 2>&1
 
-unshare --mount --propagation private debootstrap --variant=minbase "$RELEASE" "$work/base" "$mirror"
-# As in Debian's container images: these roots need not survive a loss of power.
-echo force-unsafe-io >"$work/base/etc/dpkg/dpkg.cfg.d/unsafe-io"
-root=$work/base inside 'apt-get update'
-for stage; do
-	"stage_$stage"
-	echo "ok: $stage" >&3
+for release in "${releases[@]}"; do
+	prepare_base
+	for stage; do
+		"stage_$stage"
+		echo "ok: $stage on $release" >&3
+	done
 done
