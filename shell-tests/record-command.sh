@@ -78,6 +78,37 @@ case_the_rate_stops_at_the_kernels_limit() {
 	expect_stderr "warning: .*sysctl kernel.perf_event_max_sample_rate=$((limit + 1))$"
 }
 
+# Runs `pprof $@` where the kernel's limit on the rate seems to be what ./limit holds.
+with_limit_in_a_file() {
+	run unshare --mount sh -c \
+		'mount --bind limit /proc/sys/kernel/perf_event_max_sample_rate && exec pprof "$@"' sh "$@"
+	expect_status 0
+}
+
+case_the_default_rate_stays_clear_of_the_limit() {
+	need sampling
+	skip_unless mount-namespaces can_mount
+	echo 4000 >limit
+	with_limit_in_a_file record -v -e page-faults true
+	expect_stderr 'opened page-faults.* frequency 2000,'
+	expect_stderr "^pprof: sampling at 2000 Hz, half the kernel's limit.*_rate=8000$"
+	with_limit_in_a_file record -v -e page-faults -F 4000 true
+	expect_stderr 'opened page-faults.* frequency 4000,'
+	expect_no_stderr limit
+}
+
+case_a_limit_that_is_lowered_during_the_run_is_reported() {
+	need sampling
+	skip_unless mount-namespaces can_mount
+	local command
+	for command in record 'top --stdio'; do
+		echo 100000 >limit
+		# shellcheck disable=SC2086
+		with_limit_in_a_file $command sh -c 'echo 20000 >limit'
+		expect_stderr '^pprof: the kernel lowered its limit .* to 20000 Hz.*_rate=100000$'
+	done
+}
+
 case_data_addresses_are_recorded() {
 	need sampling
 	pprof record "${EXACT[@]}" -d faults 100
@@ -112,7 +143,7 @@ case_call_graphs_need_no_privilege() {
 	expect_no_stderr 'user space only'
 	expect_call_chains 50
 	run as_nobody pprof record -g true
-	expect_stderr '^pprof: sampling (cycles:Pu|cpu-clock:u)'
+	expect_stderr '^pprof: sampling (cycles:u|cpu-clock:u)'
 }
 
 case_ring_sizes_are_pages_or_bytes() {

@@ -151,13 +151,49 @@ limit_locked_memory() {
 	fi
 }
 
-case_copies_shrink_to_fit_in_locked_memory() {
+case_at_a_given_rate_copies_shrink_to_fit_in_locked_memory() {
 	need_as_nobody sampling ptrace
 	need_paranoid 2
 	limit_locked_memory
-	expect_between "$(as=as_nobody copy_size -g -F 4000)" 8192 16384 "the size of copies"
-	expect_stderr "unwinding (8|16) KiB of each stack.*ulimit -l"
+	expect_between "$(as=as_nobody copy_size -g -F 4000)" 8192 32768 "the size of copies"
+	expect_stderr "^pprof: unwinding (8|16|32) KiB of each stack.*ulimit -l"
 	expect_equal "$(grep -c 'user space only' stderr)" 1 "notices"
+}
+
+# Prints the last event that `pprof $@` opened for its command, on a simulated PMU that has PEBS.
+opened_on_skylake() {
+	pprof-kernelsim --pmu skylake --log calls -- pprof "$@" true >stdout 2>stderr
+	grep -E '^open .* pid=[1-9].* -> [0-9]' calls | tail -n 1
+}
+
+case_the_default_event_is_precise_only_without_copies() {
+	need sampling ptrace
+	local command mode
+	for command in 'record -o perf.data' 'top --stdio'; do
+		for mode in auto dwarf fp; do
+			# shellcheck disable=SC2086
+			opened_on_skylake $command --call-graph $mode >opened
+			if [[ $mode == fp ]]; then
+				expect_stderr '^pprof: sampling cycles:Pu?$'
+				grep -q precise_ip opened || fail "$(<opened)"
+			else
+				expect_stderr '^pprof: sampling cycles(:u)?$'
+				! grep -q precise_ip opened || fail "$(<opened)"
+			fi
+		done
+	done
+}
+
+case_the_default_rate_is_lowered_before_the_copies() {
+	need sampling ptrace
+	expect_equal "$(copy_size -g -m 512K)" 65528
+	expect_equal "$(grep -c 'sampling at 500 Hz, so that copies' stderr)" 1 "notices"
+	run pprof evlist -F
+	expect_stdout 'sample_freq=500$'
+	run pprof top --stdio -g -m 512K true
+	expect_stderr 'sampling at 500 Hz, so that copies'
+	expect_equal "$(copy_size -g -m 512K -F 999)" 65528
+	expect_no_stderr 'sampling at|unwinding'
 }
 
 case_stacks_are_whole_with_little_locked_memory() {

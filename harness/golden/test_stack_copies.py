@@ -2,10 +2,11 @@
 
 import os
 import re
-import resource
 import shutil
 import sys
+import tempfile
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from programs import BUILD, PERF, PPROF, need, run
@@ -64,28 +65,50 @@ def test_stacks_of_cpython_are_perfs(tmp_path):
     assert verdicts["same"] >= 0.99 * len(ours)
 
 
-def rate_for_whole_copies():
-    """Copies of 64 KiB need rings of 4 MiB at the default rate. An ordinary user may have those
-    only while no other test records, so they take half the rate, and rings of 2 MiB."""
-    if os.geteuid() == 0:
-        return []
-    limit = resource.getrlimit(resource.RLIMIT_MEMLOCK)[0]
-    if 0 <= limit <= os.cpu_count() * 2**21:
-        pytest.skip(f"locked-memory: ulimit -l is {limit // 1024}, less than 2 MiB for each CPU")
-    return ["-F", "2000"]
-
-
-def test_a_compilers_deep_stacks_reach_the_outermost_frame(tmp_path):
+def record_compiler(directory, recorder):
+    """Returns the recorder's messages. Five compiles give enough samples at any default rate."""
     need("sampling")
-    (tmp_path / "a.cc").write_text(COMPILER_WORK)
+    (directory / "a.cc").write_text(COMPILER_WORK)
     compiler = shutil.which("clang++", path=os.defpath)  # PATH may lead to a compiler cache
-    options = ["-g", "-o", "perf.data", *rate_for_whole_copies()]
-    run([*PPROF, "record", *options, compiler, "-O2", "-c", "a.cc"], tmp_path)
-    script = run([*PPROF, "script", "--no-inline", "-i", "perf.data", "-F", "ip,sym,dso"], tmp_path)
-    roots = [sample.splitlines()[-1] for sample in script[0].strip().split("\n\n")]
+    compiles = [compiler, "-O2", "-c", *["a.cc"] * 5]
+    return run([*recorder, "-g", "-o", "perf.data", *compiles], directory)[1]
+
+
+def expect_whole_stacks(directory):
+    """Returns the number of samples."""
+    script = [*PPROF, "script", "-f", "--no-inline", "-i", "perf.data", "-F", "ip,sym,dso"]
+    roots = [sample.splitlines()[-1] for sample in run(script, directory)[0].strip().split("\n\n")]
     # Until the program starts, the outermost frame is the loader's.
     whole = [root for root in roots if re.search(r" _start \(|/ld-linux", root)]
     assert len(whole) >= 0.95 * len(roots) > 500
+    return len(roots)
+
+
+def test_a_compilers_deep_stacks_reach_the_outermost_frame(tmp_path):
+    record_compiler(tmp_path, [*PPROF, "record"])
+    expect_whole_stacks(tmp_path)
+
+
+def recorder_with_the_smallest_rings(directory):
+    """Only kernel.perf_event_mlock_kb is left, as on a machine with many CPUs. All the recorders
+    of a user share that, so root becomes a user that no other test is, and others give its size."""
+    if os.geteuid() != 0:
+        return [*PPROF, "record", "-m", "512K"]
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
+        pytest.skip("unprivileged-sampling: kernel.perf_event_paranoid is above 2")
+    directory.chmod(0o777)
+    user = ["setpriv", "--reuid=65533", "--regid=65533", "--clear-groups"]
+    return ["prlimit", "--memlock=0", *user, shutil.copy(BUILD / "pprof", directory), "record"]
+
+
+def test_they_do_so_in_the_rings_of_a_machine_with_many_cpus():
+    with tempfile.TemporaryDirectory() as name:  # tmp_path is closed to other users
+        directory = Path(name)
+        messages = record_compiler(directory, recorder_with_the_smallest_rings(directory))
+        samples = expect_whole_stacks(directory)
+    assert "sampling at 500 Hz, so that copies of the stack fit" in messages
+    lost = re.findall(r"lost (?:at least )?(\d+) records", messages)
+    assert sum(map(int, lost)) < 0.01 * samples
 
 
 def cut_shares(directory, cause):

@@ -208,13 +208,13 @@ static void a_kernel_that_forbids_everything_names_its_sysctl(void **state)
 	expect_refused(&bench, "perf_event_paranoid is 3", "sysctl kernel.perf_event_paranoid=2");
 }
 
-static void the_default_rate_bows_to_a_lowered_limit(void **state)
+static void the_default_rate_stays_below_a_lowered_limit(void **state)
 {
 	PP_AUTO(bench) struct bench bench = {};
 
 	stand_in_host_write(*state, "/proc/sys/kernel/perf_event_max_sample_rate", "1000\n");
 	attach(&bench, *state, NULL);
-	assert_int_equal(bench.accepted.sample_freq, 1000);
+	assert_int_equal(bench.accepted.sample_freq, 500);
 }
 
 static void a_thread_that_exits_midway_is_dropped_whole(void **state)
@@ -278,7 +278,7 @@ int main(void)
 		test_with_host(other_fallbacks_cost_no_precision),
 		test_with_host(a_kernel_without_mmap2_still_tracks_mappings),
 		test_with_host(a_kernel_that_forbids_everything_names_its_sysctl),
-		test_with_host(the_default_rate_bows_to_a_lowered_limit),
+		test_with_host(the_default_rate_stays_below_a_lowered_limit),
 		test_with_host(a_thread_that_exits_midway_is_dropped_whole),
 		test_with_host(a_thread_that_starts_midway_is_opened_once),
 		test_with_host(modes_that_were_named_are_never_narrowed),

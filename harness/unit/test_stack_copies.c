@@ -1,4 +1,4 @@
-/* Stack copies: their sizes on machines that are not to be had here, and trimming in a ring. */
+/* Stack copies: trimming them in a ring, and replacing them with call chains. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -8,66 +8,8 @@
 
 #include "abi/callchain.h"
 #include "abi/stack_copy.h"
-#include "assert_text.h"
 #include "capture/ring.h"
 #include "forge.h"
-#include "recorder/copies.h"
-
-enum { KIB = 1 << 10, MIB = 1 << 20 };
-
-static struct pp_error *ask(struct event_specs *specs, enum call_graph_mode mode,
-			    uint64_t frequency, const struct unwind_arch *arch)
-{
-	struct event_spec spec = { .attr = { .sample_type = PERF_SAMPLE_CALLCHAIN,
-					     .sample_period = frequency,
-					     .flags = PERF_ATTR_FREQ } };
-
-	assert_null(event_specs_add(specs, &spec, "cycles"));
-	return copies_ask(specs, &(struct sampling){ .call_graph = mode }, arch, NULL);
-}
-
-static void copies_suit_the_rate_and_the_rings(void **state PP_UNUSED)
-{
-	const struct {
-		uint32_t frequency, ample_ring, ring, copy;
-	} cases[] = {
-		{ 99, 512 * KIB, 512 * KIB, MOST_STACK_COPY_BYTES },
-		{ 4000, 16 * MIB, 4 * MIB, MOST_STACK_COPY_BYTES },
-		{ 4000, 16 * MIB, 2 * MIB, 32 * KIB },
-		{ 4000, 16 * MIB, 512 * KIB, 8 * KIB },
-		{ 4000, 16 * MIB, 64 * KIB, 8 * KIB },
-		{ 4000, 16 * MIB, 32 * KIB, 0 },
-		{ 50000, 32 * MIB, 32 * MIB, 32 * KIB },
-	};
-
-	array_each(cases, one) {
-		PP_AUTO(event_specs) struct event_specs specs = {};
-		bool is_changed;
-
-		assert_null(ask(&specs, CALL_GRAPH_AUTO, one->frequency, &(struct unwind_arch){}));
-		assert_int_equal(copies_ring_size(&specs), one->ample_ring);
-		assert_null(copies_fit(&specs, one->ring, NULL, &is_changed));
-		assert_int_equal(specs.items->attr.sample_stack_user, one->copy);
-		assert_in_range(specs.items->attr.wakeup_watermark, !!one->copy, one->ring / 4);
-		assert_null(copies_fit(&specs, one->ring, NULL, &is_changed));
-		assert_false(is_changed);
-	}
-}
-
-static void another_architecture_gets_frame_pointers(void **state PP_UNUSED)
-{
-	PP_AUTO(event_specs) struct event_specs specs = {};
-
-	assert_null(ask(&specs, CALL_GRAPH_AUTO, 4000, NULL));
-	assert_int_equal(specs.items->attr.sample_type, PERF_SAMPLE_CALLCHAIN);
-	assert_int_equal(copies_ring_size(&specs), 0);
-
-	struct pp_error *error = ask(&specs, CALL_GRAPH_DWARF, 4000, NULL);
-
-	assert_non_null(error);
-	assert_contains(error->remedy, "--call-graph fp");
-	pp_error_free(error);
-}
 
 enum { RESERVED = 256, WEIGHT = 77, STALE = 0xee, RING_SIZE = 512 };
 
@@ -154,8 +96,6 @@ static void a_chain_too_long_for_a_record_is_marked_as_cut(void **state PP_UNUSE
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(copies_suit_the_rate_and_the_rings),
-		cmocka_unit_test(another_architecture_gets_frame_pointers),
 		cmocka_unit_test(stale_bytes_stay_in_the_ring_wherever_it_wraps),
 		cmocka_unit_test(a_chain_too_long_for_a_record_is_marked_as_cut),
 	};

@@ -56,6 +56,7 @@ void event_spec_lead_like(struct event_spec *member, const struct event_spec *le
 	if (member->attr.sample_period)
 		return;
 	member->attr.sample_period = leader->attr.sample_period;
+	member->has_default_rate = leader->has_default_rate;
 	member->attr.sample_type |= leader->attr.sample_type & PERF_SAMPLE_PERIOD;
 	attr_set_flags(&member->attr, PERF_ATTR_FREQ, leader->attr.flags & PERF_ATTR_FREQ);
 }

@@ -64,6 +64,7 @@ struct event_spec {
 	/* What a fallback may change. The user asked for all the rest. */
 	struct attr_bits added;
 	bool is_default; /* no event was named, so another may take its place */
+	bool has_default_rate; /* a frequency that the user did not give */
 	bool has_chosen_modes; /* :u, :k or :h */
 	bool has_chosen_side; /* :G or :H */
 	bool is_named_by_user;
@@ -73,6 +74,7 @@ struct event_spec {
 	/* What fallbacks did change, of the things that alter the meaning of the result. */
 	bool was_replaced;
 	bool lost_kernel_mode;
+	bool has_lowered_rate; /* for its stack copies to fit in the rings */
 	bool is_unsupported; /* and optional, so it has no descriptors */
 };
 

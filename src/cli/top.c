@@ -186,9 +186,14 @@ static struct pp_error *run_top(struct console *console, int argc, char **argv)
 	PP_TRY(sampling_options_settle(plan, &console->notifier));
 	PP_TRY(ring_options_settle(&plan->rings, &plan->target, &console->notifier));
 	PP_TRY(event_options_settle(&events));
+
+	uint64_t rate_limit = sampling_rate_limit(&run.machine.host);
+
 	PP_TRY(start(&run));
-	return run.display.wants_browser ? top_show_in_browser(&run.top)
-					 : top_show_as_text(&run.top);
+	PP_TRY(run.display.wants_browser ? top_show_in_browser(&run.top)
+					 : top_show_as_text(&run.top));
+	sampling_announce_lowered_limit(&run.machine, rate_limit);
+	return NULL;
 }
 
 const struct command top_command = {

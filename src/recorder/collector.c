@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "capture/abi_features.h"
+#include "host/cpus.h"
 #include "recorder/copies.h"
 #include "recorder/preamble.h"
 #include "recorder/setup.h"
@@ -118,6 +119,7 @@ static struct pp_error *collect(struct collector *collector)
 	bool has_command = collector->plan->target.kind == TARGET_COMMAND;
 	struct pollfd stop = { collector->stop_fd, .events = POLLIN };
 
+	cpus_ask_for_short_turns();
 	for (bool is_last = false; !is_last;) {
 		PP_TRY(ring_set_wait(&collector->rings.forward, &stop, 1, ROUND_INTERVAL_MS));
 		/* A command can outlive its events, by running a set-user-ID program. */

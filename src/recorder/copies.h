@@ -7,7 +7,10 @@
 #include "recorder/sampling.h"
 #include "unwind/arch.h"
 
-/* After sampling_configure(). @arch is this machine's, or NULL if its stacks cannot be unwound. */
+/*
+ * After sampling_configure(). @arch is this machine's, or NULL if its stacks cannot be unwound. A
+ * default event that gets copies is no longer precise.
+ */
 PP_MUST_USE struct pp_error *copies_ask(struct event_specs *specs, const struct sampling *sampling,
 					const struct unwind_arch *arch,
 					const struct notifier *notifier);
@@ -16,13 +19,14 @@ PP_MUST_USE struct pp_error *copies_ask(struct event_specs *specs, const struct 
 size_t copies_ring_size(const struct event_specs *specs);
 
 /*
- * Suits the copies, and the reader's wake-ups, to rings of @ring_size bytes. Copies never grow.
- * Sets @is_changed if events that are open must be opened again.
+ * Suits default rates, then copies of the default size, and the reader's wake-ups to rings of
+ * @ring_size bytes. None of them ever grows. Sets @is_changed if events that are open must be
+ * opened again.
  */
 PP_MUST_USE struct pp_error *copies_fit(struct event_specs *specs, size_t ring_size,
 					const struct notifier *notifier, bool *is_changed);
 
-/* Says if the copies have turned out smaller than usual. */
+/* Says if the rate or the copies have been reduced. */
 void copies_announce(const struct event_specs *specs, const struct notifier *notifier);
 
 /* The attr that describes its samples in the file. */

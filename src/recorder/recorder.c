@@ -265,6 +265,7 @@ struct pp_error *recorder_run(struct record_plan *plan, const struct machine *ma
 {
 	struct recorder recorder = { plan, machine,
 				     .flow = { .host = &machine->host, .target = &plan->target } };
+	uint64_t rate_limit = sampling_rate_limit(&machine->host);
 
 	setup_allocator();
 
@@ -273,6 +274,7 @@ struct pp_error *recorder_run(struct record_plan *plan, const struct machine *ma
 	recorder_fini(&recorder);
 	if (error)
 		return error;
+	sampling_announce_lowered_limit(machine, rate_limit);
 	recorder.outcome.wait_status = wait_status_of(&recorder);
 	*outcome = recorder.outcome;
 	return NULL;

@@ -6,6 +6,12 @@
 
 enum { DEFAULT_FREQUENCY = 4000, KERNEL_DEFAULT_MAX_RATE = 100000 };
 
+/*
+ * The kernel throttles an event that reaches the limit within one tick, and a PMU's samples are not
+ * evenly spaced. So the default rate is at most half the limit.
+ */
+enum { DEFAULT_RATE_MARGIN = 2 };
+
 struct configuring {
 	const struct sampling *sampling;
 	const struct machine *machine;
@@ -13,26 +19,43 @@ struct configuring {
 	uint64_t announced_excess; /* the last frequency that was said to be too high */
 };
 
+uint64_t sampling_rate_limit(const struct host *host)
+{
+	return host_sysctl(host, "perf_event_max_sample_rate", KERNEL_DEFAULT_MAX_RATE);
+}
+
+void sampling_announce_lowered_limit(const struct machine *machine, uint64_t before)
+{
+	uint64_t limit = sampling_rate_limit(&machine->host);
+
+	if (limit < before)
+		notify(machine->notifier, NOTICE_INFO,
+		       "the kernel lowered its limit on the sample rate to %" PRIu64
+		       " Hz, as sampling interrupts were slow; to restore it: "
+		       "sudo sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
+		       limit, before);
+}
+
 static uint64_t choose_frequency(struct configuring *configuring, uint64_t wanted)
 {
 	const struct machine *machine = configuring->machine;
-	uint64_t limit =
-		host_sysctl(&machine->host, "perf_event_max_sample_rate", KERNEL_DEFAULT_MAX_RATE);
+	uint64_t limit = sampling_rate_limit(&machine->host);
 	uint64_t frequency = wanted ?: DEFAULT_FREQUENCY;
+	uint64_t allowed = wanted ? limit : MAX_OF(limit / DEFAULT_RATE_MARGIN, (uint64_t)1);
 
-	if (frequency <= limit)
+	if (frequency <= allowed)
 		return frequency;
 	if (frequency == configuring->announced_excess)
-		return limit;
+		return allowed;
 	configuring->announced_excess = frequency;
 	if (wanted == FREQUENCY_MAX)
 		notify(machine->notifier, NOTICE_INFO, "sampling at %" PRIu64 " Hz", limit);
 	else
 		notify(machine->notifier, wanted ? NOTICE_WARNING : NOTICE_INFO,
-		       "sampling at %" PRIu64 " Hz, the kernel's limit; for more: "
+		       "sampling at %" PRIu64 " Hz, %sthe kernel's limit; for more: "
 		       "sudo sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
-		       limit, frequency);
-	return limit;
+		       allowed, wanted ? "" : "half ", wanted ?: frequency * DEFAULT_RATE_MARGIN);
+	return allowed;
 }
 
 static bool samples_every_hit_by_default(const struct perf_event_attr *attr)
@@ -51,6 +74,7 @@ static void set_rate(struct configuring *configuring, struct event_spec *spec)
 		period = 1;
 	attr_set_flags(attr, PERF_ATTR_FREQ, !period);
 	attr->sample_period = period ?: choose_frequency(configuring, frequency);
+	spec->has_default_rate = !period && !frequency;
 	/*
 	 * With a fixed period, this bit makes a software event sample every hit. A tracepoint that
 	 * does so anyway needs it, since one hit may count for many, such as nanoseconds of sleep.

@@ -36,3 +36,9 @@ struct sampling {
 /* Fills in the attrs, and has the one of tracking_event() carry the process and mapping records. */
 void sampling_configure(const struct sampling *sampling, const struct machine *machine,
 			const struct target *target, struct event_specs *specs);
+
+/* kernel.perf_event_max_sample_rate, which the kernel lowers for good when interrupts are slow. */
+uint64_t sampling_rate_limit(const struct host *host);
+
+/* Says if that is now lower than @before. */
+void sampling_announce_lowered_limit(const struct machine *machine, uint64_t before);
