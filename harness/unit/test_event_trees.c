@@ -63,6 +63,45 @@ static void slots_leads_topdown_events(void **state PP_UNUSED)
 			 "cpu_atom/topdown-retiring/ 10:c2" SMALL);
 }
 
+static void topdown_events_are_one_group_on_each_kind_of_core(void **state PP_UNUSED)
+{
+	assert_parses_to(&intel,
+			 "topdown-retiring,topdown-bad-spec,cs,topdown-fe-bound,topdown-be-bound",
+			 "cpu_core/slots/ 4:400" BIG "\n"
+			 "+cpu_core/topdown-retiring/ 4:8000" BIG "\n"
+			 "+cpu_core/topdown-bad-spec/ 4:8100" BIG "\n"
+			 "+cpu_core/topdown-fe-bound/ 4:8200" BIG "\n"
+			 "+cpu_core/topdown-be-bound/ 4:8300" BIG "\n"
+			 "cpu_atom/topdown-retiring/ 10:c2" SMALL "\n"
+			 "+cpu_atom/topdown-bad-spec/ 10:73" SMALL "\n"
+			 "+cpu_atom/topdown-fe-bound/ 10:71" SMALL "\n"
+			 "+cpu_atom/topdown-be-bound/ 10:74" SMALL "\n"
+			 "cs 1:3");
+	/* One counter cannot count in two modes. */
+	assert_parses_to(&intel, "cpu_core/topdown-retiring/u,cpu_core/topdown-bad-spec/k",
+			 "cpu_core/slots/ 4:400 -kernel -hv" BIG "\n"
+			 "+cpu_core/topdown-retiring/u 4:8000 -kernel -hv" BIG "\n"
+			 "cpu_core/slots/ 4:400 -user -hv" BIG "\n"
+			 "+cpu_core/topdown-bad-spec/k 4:8100 -user -hv" BIG);
+}
+
+static void slots_is_not_added_beside_the_users_own(void **state PP_UNUSED)
+{
+	const char *led = "all 4:400" BIG "\n+cpu_core/topdown-retiring/ 4:8000" BIG;
+	PP_AUTO(event_specs) struct event_specs specs = {};
+
+	assert_parses_to(&intel, "cpu_core/topdown-retiring/,slots/name=all/", led);
+	assert_parses_to(&intel, "slots/name=all/,{cpu_core/topdown-retiring/}", led);
+	assert_null(events_parse(&intel, "cpu_core/topdown-retiring/", &specs));
+	assert_null(events_parse(&intel, "slots", &specs));
+	assert_int_equal(specs.count, 2);
+}
+
+static void an_alias_of_one_kind_of_core_says_so(void **state PP_UNUSED)
+{
+	assert_parses_to(&intel, "mem-stores:u", "cpu_core/mem-stores/u 4:2cd -kernel -hv" BIG);
+}
+
 static void a_value_is_spread_over_its_bit_ranges(void **state PP_UNUSED)
 {
 	assert_parses_to(&amd, "cpu/event=0x28f,umask=3/", "cpu/event=0x28f,umask=3/ 4:20000038f");
@@ -127,6 +166,9 @@ int main(void)
 		cmocka_unit_test(a_group_is_made_once_for_each_kind_of_core),
 		cmocka_unit_test(mem_loads_gets_its_leader_where_there_is_one),
 		cmocka_unit_test(slots_leads_topdown_events),
+		cmocka_unit_test(topdown_events_are_one_group_on_each_kind_of_core),
+		cmocka_unit_test(slots_is_not_added_beside_the_users_own),
+		cmocka_unit_test(an_alias_of_one_kind_of_core_says_so),
 		cmocka_unit_test(a_value_is_spread_over_its_bit_ranges),
 		cmocka_unit_test(an_alias_brings_its_scale_unit_and_cpus),
 		cmocka_unit_test(a_name_without_its_number_means_every_such_pmu),

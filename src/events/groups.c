@@ -70,12 +70,18 @@ static struct pp_error *find_leader(const struct syntax *syntax, const struct pm
 	return is_like(spec, &loads) ? read_alias(syntax, core, "mem-loads-aux", leader) : NULL;
 }
 
-static void move_to_front(struct event_specs *group, struct event_spec *member)
+static bool is_slots(const struct event_spec *spec)
 {
-	struct event_spec moved = *member;
+	return spec->name && (spec->attr.config & EVENT_AND_UMASK) == SLOTS;
+}
 
-	memmove(group->items + 1, group->items, (member - group->items) * sizeof(moved));
-	group->items[0] = moved;
+/* @place is earlier in the same list. */
+static void move_back(struct event_spec *spec, struct event_spec *place)
+{
+	struct event_spec moved = *spec;
+
+	memmove(place + 1, place, (spec - place) * sizeof(moved));
+	*place = moved;
 }
 
 /* It is moved to the front if it was named, and else added, in the modes of what needs it. */
@@ -84,7 +90,7 @@ static struct pp_error *install_leader(struct event_specs *group, struct event_s
 {
 	vec_each(group, member) {
 		if (is_like(member, leader)) {
-			move_to_front(group, member);
+			move_back(member, group->items);
 			return NULL;
 		}
 	}
@@ -96,7 +102,7 @@ static struct pp_error *install_leader(struct event_specs *group, struct event_s
 	leader->ordinal = follower->ordinal;
 	leader->word = follower->word;
 	PP_TRY(event_specs_add(group, leader, leader->name));
-	move_to_front(group, vec_last(group));
+	move_back(vec_last(group), group->items);
 	return NULL;
 }
 
@@ -113,25 +119,114 @@ static struct pp_error *add_needed_leader(const struct syntax *syntax, const str
 	return NULL;
 }
 
-/* So that "slots,topdown-retiring,topdown-bad-spec" is one group, as it is in perf. */
-static bool continues_topdown(const struct event_specs *specs, const struct event_spec *spec,
-			      const struct pmu *core)
+/* Where there is no counter of slots, these are ordinary events, known only by their aliases. */
+static struct pp_error *find_if_topdown(const struct syntax *syntax, const struct pmu *core,
+					const struct event_spec *spec, bool *is_topdown)
 {
-	if (!core || !core->is_core || !specs->count || !is_topdown_metric(spec, core))
-		return false;
+	static const char *const aliases[] = { "slots", "topdown-retiring", "topdown-bad-spec",
+					       "topdown-fe-bound", "topdown-be-bound" };
 
-	const struct event_spec *leader = group_leader(vec_last(specs));
+	*is_topdown = false;
+	if (spec->attr.type != core->type)
+		return NULL;
+	array_each(aliases, alias) {
+		PP_AUTO(event_spec) struct event_spec model = {};
 
-	return leader->attr.type == core->type && (leader->attr.config & EVENT_AND_UMASK) == SLOTS;
+		PP_TRY(read_alias(syntax, core, *alias, &model));
+		*is_topdown |= is_like(spec, &model) ||
+			       (is_slots(&model) && is_topdown_metric(spec, core));
+	}
+	return NULL;
 }
 
-static struct pp_error *append_group(struct event_specs *group, const char *name,
-				     struct event_specs *specs)
+/* A leader that pprof added has the word of the member that needed it. */
+static bool has_added_leader(const struct event_spec *leader, size_t size)
+{
+	for (size_t i = 1; i < size; i++) {
+		if (leader[i].word == leader->word)
+			return true;
+	}
+	return false;
+}
+
+/* They must count in the same modes, and share no event but `slots` that pprof added to one. */
+static bool can_merge(const struct event_spec *leader, size_t size, const struct event_specs *group)
+{
+	const struct event_spec *other = group->items;
+
+	if ((leader->attr.flags ^ other->attr.flags) & (MODES | LEADER_ONLY) ||
+	    leader->reads_counters != other->reads_counters || leader->is_weak != other->is_weak ||
+	    is_slots(leader) != is_slots(other))
+		return false;
+
+	bool shares_slots = is_slots(leader) && (has_added_leader(leader, size) ||
+						 has_added_leader(other, group->count));
+
+	vec_each(group, member) {
+		for (size_t i = shares_slots; i < size; i++) {
+			if (is_like(member, &leader[i]))
+				return false;
+		}
+	}
+	return true;
+}
+
+/* The typed `slots` is kept in preference to an added one. */
+static struct pp_error *merge(struct event_specs *specs, size_t first, struct event_specs *group)
+{
+	size_t size = group_size(specs, &specs->items[first]);
+
+	vec_each(group, member) {
+		struct event_spec *leader = &specs->items[first];
+
+		if (member == group->items && is_slots(member)) {
+			if (!has_added_leader(member, group->count)) {
+				struct event_spec added = *leader;
+
+				*leader = *member;
+				*member = added;
+				leader->group_name = PP_TAKE(member->group_name);
+			}
+			continue;
+		}
+		member->is_member = true;
+		attr_set_flags(&member->attr, LEADER_ONLY, false);
+		PP_TRY(event_specs_add(specs, member, member->name));
+		move_back(vec_last(specs), &specs->items[first + size++]);
+	}
+	return NULL;
+}
+
+/*
+ * Top-down events are shares of one whole, so they must be counted at the same moments. Merges
+ * @group into an earlier one of its PMU, if it has only those.
+ */
+static struct pp_error *join_topdown(const struct syntax *syntax, const struct pmu *core,
+				     struct event_specs *group, struct event_specs *specs,
+				     bool *has_joined)
+{
+	bool is_topdown;
+
+	vec_each(group, member) {
+		PP_TRY(find_if_topdown(syntax, core, member, &is_topdown));
+		if (!is_topdown)
+			return NULL;
+	}
+	vec_each(specs, leader) {
+		if (leader->is_member || !can_merge(leader, group_size(specs, leader), group))
+			continue;
+		PP_TRY(find_if_topdown(syntax, core, leader, has_joined));
+		if (*has_joined)
+			return merge(specs, leader - specs->items, group);
+	}
+	return NULL;
+}
+
+/* What is set on one member and holds for the whole group. */
+static void unify_group(struct event_specs *group)
 {
 	struct event_spec *leader = group->items;
 
-	if (name && !(leader->group_name = strdup(name)))
-		return pp_out_of_memory();
 	vec_each(group, member) {
 		leader->attr.flags |= member->attr.flags & LEADER_ONLY;
 		leader->is_weak |= member->is_weak;
@@ -143,8 +238,16 @@ static struct pp_error *append_group(struct event_specs *group, const char *name
 		member->reads_counters = leader->reads_counters;
 		if (member->is_member)
 			attr_set_flags(&member->attr, LEADER_ONLY, false);
-		PP_TRY(event_specs_add(specs, member, member->name));
 	}
+}
+
+static struct pp_error *append_group(struct event_specs *group, const char *name,
+				     struct event_specs *specs)
+{
+	if (name && !(group->items->group_name = strdup(name)))
+		return pp_out_of_memory();
+	vec_each(group, member)
+		PP_TRY(event_specs_add(specs, member, member->name));
 	return NULL;
 }
 
@@ -154,7 +257,7 @@ static struct pp_error *arrange_on(const struct syntax *syntax, const struct pmu
 				   struct event_specs *specs)
 {
 	PP_AUTO(event_specs) struct event_specs group = {};
-	bool is_needed = !pmu;
+	bool is_needed = !pmu, has_joined = false;
 
 	vec_each(members, member) {
 		const struct pmu *own = pmu_of(syntax, member);
@@ -169,32 +272,32 @@ static struct pp_error *arrange_on(const struct syntax *syntax, const struct pmu
 		return NULL;
 	if (pmu && pmu->is_core)
 		PP_TRY(add_needed_leader(syntax, pmu, &group));
-	return append_group(&group, name, specs);
+	unify_group(&group);
+	if (pmu && pmu->is_core && !name)
+		PP_TRY(join_topdown(syntax, pmu, &group, specs, &has_joined));
+	return has_joined ? NULL : append_group(&group, name, specs);
 }
 
 struct pp_error *groups_arrange(const struct syntax *syntax, const struct event_specs *members,
 				const char *name, struct event_specs *specs)
 {
-	size_t before = specs->count;
+	bool has_pmu = false;
 
+	vec_each(members, member)
+		has_pmu |= !!pmu_of(syntax, member);
+	if (!has_pmu)
+		return arrange_on(syntax, NULL, members, name, specs);
 	vec_each(&syntax->pmus, pmu) {
 		if (has_own_groups(pmu))
 			PP_TRY(arrange_on(syntax, pmu, members, name, specs));
 	}
-	return specs->count > before ? NULL : arrange_on(syntax, NULL, members, name, specs);
+	return NULL;
 }
 
 struct pp_error *groups_arrange_apart(const struct syntax *syntax, const struct event_specs *events,
 				      struct event_specs *specs)
 {
-	vec_each(events, event) {
-		if (continues_topdown(specs, event, pmu_of(syntax, event))) {
-			PP_TRY(event_specs_add(specs, event, event->name));
-			vec_last(specs)->is_member = true;
-		} else {
-			PP_TRY(groups_arrange(syntax, &(struct event_specs){ event, 1, 1 }, NULL,
-					      specs));
-		}
-	}
+	vec_each(events, event)
+		PP_TRY(groups_arrange(syntax, &(struct event_specs){ event, 1, 1 }, NULL, specs));
 	return NULL;
 }

@@ -114,7 +114,6 @@ struct pp_error *events_parse(const struct host *host, const char *list, struct 
 {
 	PP_AUTO(parser)
 	struct parser parser = { .syntax = { host, .typed = list, .copy = strdup(list) } };
-	size_t before = specs->count;
 
 	parser.next = parser.syntax.copy;
 	if (!parser.next)
@@ -124,10 +123,13 @@ struct pp_error *events_parse(const struct host *host, const char *list, struct 
 		parser.ordinal = MAX_OF(parser.ordinal, spec->ordinal + 1);
 		parser.word = MAX_OF(parser.word, spec->word + 1);
 	}
+
+	size_t first_word = parser.word;
+
 	do
 		PP_TRY(parse_item(&parser, specs));
 	while (parser.delimiter);
-	return specs->count > before ? NULL : pp_usage("the list '%s' is empty", list);
+	return parser.word > first_word ? NULL : pp_usage("the list '%s' is empty", list);
 }
 
 struct pp_error *events_add_default(const struct host *host, struct event_specs *specs)
