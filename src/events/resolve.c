@@ -1,14 +1,14 @@
 /* From the name of an event to what it stands for on this machine. */
 #include <ctype.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 
 #include "base/format.h"
 #include "events/cache.h"
 #include "events/generic.h"
 #include "events/syntax.h"
 #include "events/tool.h"
-#include "events/vendor.h"
-#include "events/vendor_list.h"
+#include "events/vendor_name.h"
 #include "host/tracefs.h"
 
 #define BREAKPOINT_PREFIX "mem:"
@@ -23,9 +23,10 @@ struct event_text {
 
 struct resolving {
 	const struct syntax *syntax;
-	const struct event_text *text;
+	struct event_text *text;
 	struct event_specs *specs;
 	size_t count_before;
+	struct vendor_name *vendor; /* holds the modifiers of a vendor's event */
 };
 
 static bool is_resolved(const struct resolving *resolving)
@@ -134,8 +135,11 @@ static struct pp_error *try_alias(struct resolving *resolving, const char *name)
 		if (alias && !strchr(name, '.'))
 			PP_TRY(vec_push(&owners, pmu));
 	}
-	vec_each(&owners, pmu)
-		PP_TRY(add_on_pmu(resolving, *pmu, name, owners.count > 1));
+	vec_each(&owners, pmu) {
+		bool is_one_kind = (*pmu)->is_core && pmus_are_hybrid(&resolving->syntax->pmus);
+
+		PP_TRY(add_on_pmu(resolving, *pmu, name, owners.count > 1 || is_one_kind));
+	}
 	return NULL;
 }
 
@@ -177,18 +181,49 @@ static struct pp_error *try_pmu(struct resolving *resolving, const char *name)
 	return NULL;
 }
 
-static struct pp_error *try_vendor(struct resolving *resolving, const char *name)
+/* Each is named after its PMU, so that it shows if a kind of core does not have the event. */
+static struct pp_error *add_on_each_core(struct resolving *resolving,
+					 const struct vendor_name *vendor)
 {
-	struct vendor_encoding vendor;
+	const struct pmus *pmus = &resolving->syntax->pmus;
 
-	if (!vendor_event_named(name, &vendor))
+	vec_each(pmus, pmu) {
+		if (pmu->is_core && vendor_name_on(vendor, pmus, pmu))
+			PP_TRY(add_on_pmu(resolving, pmu, vendor->event, true));
+	}
+	if (is_resolved(resolving))
 		return NULL;
-	PP_TRY(add_plain(resolving, (struct perf_event_attr){ vendor.type, .config = vendor.config,
-							      .config1 = vendor.config1,
-							      .config2 = vendor.config2 }));
-	vec_each(&resolving->syntax->pmus, pmu) {
-		if (pmu->type == vendor.type)
-			return event_bind(resolving->syntax, pmu, vec_last(resolving->specs));
+	return pp_remedy(
+		pp_usage("libpfm4 does not say which kind of core has '%s'", vendor->event),
+		"give the PMU and the event's number, as in PMU/config=%#" PRIx64 "/",
+		vendor->encodings.items->config);
+}
+
+/* What looked like modifiers may be libpfm4's, and the other way round, so it is parsed again. */
+static struct pp_error *try_vendor(struct resolving *resolving)
+{
+	const struct syntax *syntax = resolving->syntax;
+	struct event_text *text = resolving->text;
+	struct vendor_name *vendor = resolving->vendor;
+	PP_AUTO(heap) char *joined = NULL;
+
+	PP_TRY(format_string(&joined, "%s%s%s", text->name, *text->modifiers ? ":" : "",
+			     text->modifiers));
+	PP_TRY(syntax_mark(syntax, text->name, vendor_name_parse(joined, vendor)));
+	if (!vendor->encodings.count)
+		return NULL;
+
+	const struct vendor_encoding *first = vendor->encodings.items;
+	struct perf_event_attr attr = { .type = first->type };
+
+	text->modifiers = vendor->modifiers;
+	if (first->scope != VENDOR_UNCORE && pmus_are_hybrid(&syntax->pmus))
+		return syntax_mark(syntax, text->name, add_on_each_core(resolving, vendor));
+	vendor_encoding_apply(first, &attr);
+	PP_TRY(add_plain(resolving, attr));
+	vec_each(&syntax->pmus, pmu) {
+		if (pmu->type == attr.type)
+			return event_bind(syntax, pmu, vec_last(resolving->specs));
 	}
 	return NULL;
 }
@@ -250,11 +285,6 @@ static struct pp_error *list_words(const struct syntax *syntax, bool with_pmus, 
 	return NULL;
 }
 
-static struct pp_error *add_vendor_name(void *names, const struct vendor_event *event)
-{
-	return names_add(names, event->name);
-}
-
 static struct pp_error *unknown_event(const struct syntax *syntax, const struct event_text *text)
 {
 	PP_AUTO(names) struct names known = {};
@@ -263,10 +293,15 @@ static struct pp_error *unknown_event(const struct syntax *syntax, const struct 
 		pp_error_free(tracefs_match(syntax->host, "*:*", &known));
 	else
 		PP_TRY(list_words(syntax, text->terms, &known));
-	PP_TRY(vendor_events_each(add_vendor_name, &known));
-	return syntax_unknown(syntax,
-			      text->terms && !strchr(text->name, ':') ? "PMU or event" : "event",
-			      text->name, text->name, &known);
+	return vendor_name_unknown(
+		syntax, text->terms && !strchr(text->name, ':') ? "PMU or event" : "event",
+		text->name, text->name, &known);
+}
+
+/* Vendors write "EVENT:MASK" in capitals, or "event.mask". */
+static bool looks_like_tracepoint(const char *name)
+{
+	return !isupper((uint8_t)*name) && !strchr(name, '.');
 }
 
 /* A colon may start the modifiers, or part a tracepoint's name, or an event from its mask. */
@@ -298,10 +333,12 @@ static struct pp_error *resolve_name(struct resolving *resolving, struct event_t
 	if (!is_resolved(resolving) && strchr(text->name, ':') && !strstr(text->name, "::"))
 		no_tracefs = try_tracepoints(resolving, text->name);
 	if (!is_resolved(resolving))
-		PP_TRY(try_vendor(resolving, text->name));
+		PP_TRY(try_vendor(resolving));
 	if (is_resolved(resolving) && !(no_tracefs && no_tracefs->is_usage))
 		return NULL;
-	return PP_TAKE(no_tracefs) ?: unknown_event(resolving->syntax, text);
+	if (no_tracefs && (no_tracefs->is_usage || looks_like_tracepoint(text->name)))
+		return PP_TAKE(no_tracefs);
+	return unknown_event(resolving->syntax, text);
 }
 
 /* Cuts "/TERMS/" or ":" and what follows from @rest, which comes after the name. */
@@ -325,7 +362,8 @@ struct pp_error *event_resolve(const struct syntax *syntax, char *word, struct e
 {
 	PP_AUTO(heap) char *whole = strdup(word);
 	struct event_text text = { whole, .name = word };
-	struct resolving resolving = { syntax, &text, specs, specs->count };
+	PP_AUTO(vendor_name) struct vendor_name vendor = {};
+	struct resolving resolving = { syntax, &text, specs, specs->count, &vendor };
 
 	if (!whole)
 		return pp_out_of_memory();

@@ -3,6 +3,7 @@
 #include "base/parse.h"
 #include "events/call_graph.h"
 #include "events/syntax.h"
+#include "events/vendor_name.h"
 #include "host/cpus.h"
 #include "host/trace_pmu.h"
 
@@ -57,9 +58,11 @@ static struct pp_error *split(struct terms *terms, const char *list, bool is_typ
 			is_quoted ^= *end == '\'';
 		strsep(&end, ",");
 
+		/* After a colon, an "=" belongs to an attribute of a vendor's event. */
 		struct term term = { .value = start };
+		const char *separator = start[strcspn(start, ":=")] == ':' ? "" : "=";
 
-		term.name = usual_spelling(trim(strsep(&term.value, "=")));
+		term.name = usual_spelling(trim(strsep(&term.value, separator)));
 		term.value = term.value ? trim(term.value) : NULL;
 		term.place = is_typed ? list + (term.name - copy) : NULL;
 		if (*term.name)
@@ -145,6 +148,9 @@ static struct pp_error *unknown_term(const struct terms *terms, const struct ter
 	}
 	array_each(common_terms, name)
 		PP_TRY(names_add(&known, *name));
+	if (terms->pmu && terms->pmu->is_core && !term->value)
+		return vendor_name_unknown(terms->syntax, "term or event", term->name, term->place,
+					   &known);
 	return syntax_unknown(terms->syntax, terms->pmu ? "term or event" : "term", term->name,
 			      term->place, &known);
 }
@@ -188,7 +194,33 @@ static struct pp_error *read_unit(const struct terms *terms, const char *alias)
 	return pmu_read_file(host, terms->pmu, "events", alias, ".unit", &terms->spec->unit);
 }
 
-/* A bare word may be a whole event: one of the PMU's own, or a generic one on a core PMU. */
+static struct pp_error *expand_vendor_name(struct terms *terms, const struct term *term,
+					   bool *is_event)
+{
+	PP_AUTO(vendor_name) struct vendor_name vendor = {};
+	PP_AUTO(heap) char *format = NULL;
+
+	PP_TRY(pmu_read_file(terms->syntax->host, terms->pmu, "format", term->name, "", &format));
+	if (format)
+		return NULL;
+	PP_TRY(vendor_name_parse(term->name, &vendor));
+
+	const struct vendor_encoding *encoding =
+		vendor_name_on(&vendor, &terms->syntax->pmus, terms->pmu);
+
+	*is_event = encoding;
+	if (!encoding && vendor.encodings.count)
+		return pp_remedy(pp_usage("libpfm4 has '%s', but not for %s", vendor.event,
+					  terms->pmu->name),
+				 "give the event's number on that PMU, as in %s/config=N/",
+				 terms->pmu->name);
+	if (!encoding)
+		return NULL;
+	vendor_encoding_apply(encoding, &terms->spec->attr);
+	return modifiers_apply(terms->syntax, vendor.modifiers, terms->spec);
+}
+
+/* A bare word may be a whole event: the PMU's own, a vendor's, or a generic one on a core PMU. */
 static struct pp_error *expand(struct terms *terms, const struct term *term, bool *is_event)
 {
 	struct perf_event_attr *attr = &terms->spec->attr;
@@ -205,7 +237,8 @@ static struct pp_error *expand(struct terms *terms, const struct term *term, boo
 	PP_TRY(pmu_read_file(terms->syntax->host, terms->pmu, "events", term->name, "", &alias));
 	*is_event = alias;
 	if (!alias)
-		return NULL;
+		return syntax_mark(terms->syntax, term->place,
+				   expand_vendor_name(terms, term, is_event));
 	PP_TRY(read_unit(terms, term->name));
 	return split(terms, alias, false);
 }

@@ -2,24 +2,110 @@
 
 #include <perfmon/pfmlib_perf_event.h>
 
-bool vendor_event_named(const char *name, struct vendor_encoding *encoding)
+#include "base/format.h"
+#include "base/text.h"
+#include "events/vendor_errata.h"
+
+/* Arm's common events, which have the same number on every core. */
+enum { ARM_LAST_COMMON_EVENT = 0x3f };
+
+/* The library also names the kernel's generic events, which are not a vendor's. */
+static bool read_table(pfm_pmu_t id, pfm_pmu_info_t *table)
 {
+	*table = (pfm_pmu_info_t){ .size = sizeof(*table) };
+	return pfm_get_pmu_info(id, table) == PFM_SUCCESS && table->is_present &&
+	       table->type != PFM_PMU_TYPE_OS_GENERIC;
+}
+
+static enum vendor_scope scope_of(const pfm_pmu_info_t *table, uint64_t config)
+{
+	if (table->type != PFM_PMU_TYPE_CORE)
+		return VENDOR_UNCORE;
+	if (table->pmu == PFM_PMU_INTEL_X86_ARCH ||
+	    (starts_with(table->name, "arm_") && (uint16_t)config <= ARM_LAST_COMMON_EVENT))
+		return VENDOR_ANY_CORE;
+	return VENDOR_ONE_CORE;
+}
+
+static struct pp_error *encode_in(const pfm_pmu_info_t *table, const char *name,
+				  struct vendor_encodings *encodings)
+{
+	PP_AUTO(heap) char *qualified = NULL;
+	PP_AUTO(heap) char *canonical = NULL;
 	struct perf_event_attr attr = { .size = sizeof(attr) };
-	pfm_perf_encode_arg_t request = { .attr = &attr, .size = sizeof(request) };
+	pfm_perf_encode_arg_t request = { &attr, &canonical, .size = sizeof(request) };
 	pfm_event_info_t event = { .size = sizeof(event) };
+
+	if (!strstr(name, "::"))
+		PP_TRY(format_string(&qualified, "%s::%s", table->name, name));
+
+	int status = pfm_get_os_event_encoding(qualified ?: name, PFM_PLM0 | PFM_PLM3,
+					       PFM_OS_PERF_EVENT, &request);
+
+	if (status == PFM_ERR_ATTR_VAL || status == PFM_ERR_ATTR_SET || status == PFM_ERR_FEATCOMB)
+		return pp_usage("libpfm4 refuses '%s': %s", name, pfm_strerror(status));
+	if (status != PFM_SUCCESS ||
+	    pfm_get_event_info(request.idx, PFM_OS_NONE, &event) != PFM_SUCCESS ||
+	    event.pmu != table->pmu)
+		return NULL;
+
+	struct vendor_encoding encoding = { attr.type, attr.config, attr.config1, attr.config2,
+					    scope_of(table, attr.config) };
+
+	/* The library falls back to the core's type if sysfs lacks the PMU. */
+	if (encoding.scope == VENDOR_UNCORE && attr.type == PERF_TYPE_RAW)
+		return pp_usage("'%s' needs the PMU %s, which this kernel does not offer", name,
+				table->name);
+	if (encoding.scope != VENDOR_UNCORE && starts_with(table->desc, "Intel") && canonical)
+		PP_TRY(vendor_errata_apply(name, canonical, &encoding));
+	return vec_push(encodings, encoding);
+}
+
+struct pp_error *vendor_encode(const char *name, struct vendor_encodings *encodings)
+{
+	struct pp_error *error = NULL;
+	pfm_pmu_info_t table;
+
+	if (pfm_initialize() != PFM_SUCCESS)
+		return NULL;
+	for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
+		if (read_table(id, &table))
+			error = pp_first_error(error, encode_in(&table, name, encodings));
+	}
+	pfm_terminate();
+	if (encodings->count) /* one kind of core may take what another refuses */
+		pp_error_free(PP_TAKE(error));
+	return error;
+}
+
+bool vendor_event_has_mask(const char *event, const char *mask)
+{
+	pfm_event_attr_info_t part = { .size = sizeof(part) };
+	bool is_found = false;
 
 	if (pfm_initialize() != PFM_SUCCESS)
 		return false;
 
-	/* The library also names the kernel's generic events, which are not a vendor's. */
-	bool is_known = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT,
-						  &request) == PFM_SUCCESS &&
-			pfm_get_event_info(request.idx, PFM_OS_NONE, &event) == PFM_SUCCESS &&
-			event.pmu != PFM_PMU_PERF_EVENT;
+	int index = pfm_find_event(event);
 
+	for (int i = 0; index >= 0 && !is_found &&
+			pfm_get_event_attr_info(index, i, PFM_OS_NONE, &part) == PFM_SUCCESS;
+	     i++)
+		is_found = part.type == PFM_ATTR_UMASK && !strcasecmp(part.name, mask);
 	pfm_terminate();
-	if (is_known)
-		*encoding = (struct vendor_encoding){ attr.type, attr.config, attr.config1,
-						      attr.config2 };
+	return is_found;
+}
+
+bool vendor_knows_cpu(void)
+{
+	bool is_known = false;
+	pfm_pmu_info_t table;
+
+	if (pfm_initialize() != PFM_SUCCESS)
+		return false;
+	for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++)
+		is_known |= read_table(id, &table) && table.type == PFM_PMU_TYPE_CORE &&
+			    id != PFM_PMU_INTEL_X86_ARCH;
+	pfm_terminate();
 	return is_known;
 }
