@@ -15,7 +15,7 @@ include harness/sanitized/sanitized.mk
 UNIT_SOURCES := $(sort $(wildcard harness/unit/test_*.c))
 UNIT_SUPPORT := $(filter-out $(UNIT_SOURCES),$(wildcard harness/unit/*.c)) harness/probe/capability.c
 UNIT_TESTS := $(UNIT_SOURCES:harness/%.c=$(BUILD)/%)
-WORKLOADS := $(patsubst harness/%.c,$(BUILD)/%,$(wildcard harness/workloads/*.c))
+WORKLOADS := $(patsubst harness/%.c,$(BUILD)/%,$(wildcard harness/workloads/*.c)) $(BUILD)/workloads/callers-no-fp
 HARNESS_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(UNIT_SOURCES) $(UNIT_SUPPORT) harness/probe/main.c) \
 		   $(KERNELSIM_OBJECTS) $(CHECK_OBJECTS) $(SPECIMENS) $(FUZZ_MAIN) $(FUZZ_OBJECTS) $(INJECTION_OBJECTS)
 
@@ -45,6 +45,10 @@ $(BUILD)/probe: $(BUILD)/obj/harness/probe/main.o $(BUILD)/obj/harness/probe/cap
 $(BUILD)/workloads/%: harness/workloads/%.c
 	@mkdir -p $(@D)
 	$(CC) -D_GNU_SOURCE $(PP_CFLAGS) $(WORKLOAD_CFLAGS) -o $@ $<
+
+$(BUILD)/workloads/callers-no-fp: harness/workloads/callers.c
+	@mkdir -p $(@D)
+	$(CC) -D_GNU_SOURCE $(PP_CFLAGS) -O1 -g -fomit-frame-pointer -o $@ $<
 
 HARNESS_PYTHON = BUILD='$(BUILD)' PYTHONPATH=harness $(PYTHON) -B
 

@@ -102,6 +102,50 @@ case_features_can_be_taken_away() {
 	sort -c -s -k2bV stdout
 }
 
+case_features_can_be_backported() {
+	need_simulator 4.9
+	expect_answers '--as 3.10 --with write_backward' "flags=$(bit 27) open flags=$(bit 23) open" 'ok EINVAL'
+}
+
+case_inherited_counts_were_accepted_before_they_were_refused() {
+	need_simulator 4.9
+	expect_answers '--as 4.12' 'flags=2 sample=0x10 open sample=0x12 open' 'ok ok'
+	expect_answers '--as 4.13' 'flags=2 sample=0x10 open sample=0x12 open' 'EINVAL EINVAL'
+}
+
+case_events_hang_up_from_3_18() {
+	local version
+	need_simulator 4.9
+	for version in 3.17 3.18; do
+		pprof-kernelsim --as $version -- pprof record -v -p $$ true 2>$version.log
+	done
+	expect_equal "$(grep -l POLLHUP ./*.log)" ./3.17.log
+}
+
+# The values that register $2 has under version $1, in the samples of 32 faults in one system call.
+values_of_register() {
+	pprof-kernelsim --as "$1" -- pprof record -q -o perf.data -e page-faults -c 1 -d \
+		--call-graph dwarf,64 callers 32
+	pprof script -D -i perf.data | awk -v RS= -v name="#$2" '/PERF_RECORD_SAMPLE.*addr: 0x100[0-9a-f][0-9a-f]000\n/ {
+		for (i = 1; i < NF; i++) if ($i == name) print $(i + 1) }' | sort -u
+}
+
+is_x86_64() {
+	echo "only x86-64 left registers unsaved"
+	[[ $(uname -m) == x86_64 ]]
+}
+
+case_samples_in_system_calls_lack_registers() {
+	local bp=6 sp=7
+	need ptrace abi-5.10 kernel-sampling
+	skip_unless x86-64 is_x86_64
+	expect_equal "$(values_of_register 4.18 $bp | cut -c1-7)" 0x00007 "bp"
+	expect_equal "$(values_of_register 4.17 $bp)" 0xffffffffffffffff "bp"
+	expect_equal "$(values_of_register 3.18 $bp | cut -c1-7)" 0x00007 "bp"
+	expect_equal "$(values_of_register 3.19 $sp | wc -l)" 1 "values of sp"
+	expect_between "$(values_of_register 3.18 $sp | wc -l)" 8 16 "values of sp"
+}
+
 CYCLES='type=0 config=0 period=1000'
 
 case_a_simulated_pmu_has_limits() {

@@ -1,7 +1,7 @@
 # DESCRIPTION
 
 Stands between _COMMAND_ and the kernel, and refuses or alters its calls of
-*perf_event_open*(2) as another kernel would. The program is not changed, and no root is
+*perf_event_open*(2), and a few others, as another kernel would. The program is not changed, and no root is
 needed. What is let through reaches the real kernel, so samples and counts are real, and a
 feature that the real kernel lacks stays missing.
 

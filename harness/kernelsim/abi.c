@@ -16,7 +16,7 @@ static const struct abi first_abi = { {
 	[PART_FIELDS] = FIELD(0, 52),
 } };
 
-/* From the uapi header of each release. */
+/* From the uapi header of each release; rules and calls are from the history of the source. */
 static const struct feature {
 	const char *since, *name;
 	enum part part;
@@ -69,6 +69,7 @@ static const struct feature {
 	{ "2.6.36", "ioc_period", PART_IOCTLS, BIT(4), 0 }, /* older, but unusable */
 	{ "2.6.38", "sample_id_all", PART_FLAGS, BIT(18), 0 },
 	{ "2.6.39", "flag_pid_cgroup", PART_OPEN_FLAGS, BIT(2), 0 },
+	{ "2.6.39", "name_to_handle_at", PART_CALLS, CALL_NAME_TO_HANDLE, 0 },
 	{ "3.0", "stalled_cycles_frontend", PART_HARDWARE, BIT(7), 0 },
 	{ "3.0", "stalled_cycles_backend", PART_HARDWARE, BIT(8), 0 },
 	{ "3.2", "exclude_host", PART_FLAGS, BIT(19), 0 },
@@ -91,21 +92,29 @@ static const struct feature {
 	{ "3.11", "branch_abort_tx", PART_BRANCH, BIT(7), 0 },
 	{ "3.11", "branch_in_tx", PART_BRANCH, BIT(8), 0 },
 	{ "3.11", "branch_no_tx", PART_BRANCH, BIT(9), 0 },
+	{ "3.11", "o_tmpfile", PART_CALLS, CALL_O_TMPFILE, 0 },
 	{ "3.12", "sample_identifier", PART_SAMPLE, BIT(16), 0 },
 	{ "3.12", "ioc_id", PART_IOCTLS, BIT(7), 0 },
 	{ "3.12", "dummy", PART_SOFTWARE, BIT(9), 0 },
 	{ "3.13", "sample_transaction", PART_SAMPLE, BIT(17), 0 },
 	{ "3.14", "flag_fd_cloexec", PART_OPEN_FLAGS, BIT(3), 0 },
+	{ "3.14", "sched_setattr", PART_CALLS, CALL_SCHED_ATTR, 0 },
+	{ "3.15", "renameat2", PART_CALLS, CALL_RENAMEAT2, 0 },
 	{ "3.16", "mmap2", PART_FLAGS, BIT(23), 0 }, /* declared in 3.12, but switched off */
 	{ "3.16", "comm_exec", PART_FLAGS, BIT(24), 0 },
 	{ "3.16", "branch_cond", PART_BRANCH, BIT(10), 0 },
+	{ "3.17", "memfd_create", PART_CALLS, CALL_MEMFD_CREATE, 0 },
+	{ "3.18", "pollhup", PART_RULES, RULE_HANGS_UP, 0 },
+	{ "3.19", "syscall_user_sp", PART_RULES, RULE_SAVES_USER_SP, 0 },
 	{ "3.19", "sample_regs_intr", PART_SAMPLE, BIT(18), FIELD(96, 8) },
 	{ "4.1", "use_clockid", PART_FLAGS, BIT(25), FIELD(92, 4) },
 	{ "4.1", "aux_watermark", PART_FIELDS, 0, FIELD(104, 4) },
 	{ "4.1", "branch_call_stack", PART_BRANCH, BIT(11), 0 },
 	{ "4.1", "ioc_set_bpf", PART_IOCTLS, BIT(8), 0 },
+	{ "4.1", "tracefs", PART_RULES, RULE_HAS_TRACEFS, 0 },
 	{ "4.2", "branch_ind_jump", PART_BRANCH, BIT(12), 0 },
 	{ "4.3", "context_switch", PART_FLAGS, BIT(26), 0 },
+	{ "4.3", "membarrier", PART_CALLS, CALL_MEMBARRIER, 0 },
 	{ "4.4", "branch_call", PART_BRANCH, BIT(13), 0 },
 	{ "4.4", "bpf_output", PART_SOFTWARE, BIT(10), 0 },
 	{ "4.5", "branch_no_flags", PART_BRANCH, BIT(14), 0 },
@@ -115,10 +124,12 @@ static const struct feature {
 	{ "4.8", "max_stack", PART_FIELDS, 0, FIELD(108, 4) },
 	{ "4.12", "namespaces", PART_FLAGS, BIT(28), 0 },
 	{ "4.13", "inherit_format_group", PART_RULES, RULE_INHERIT_GROUP, 0 },
+	{ "4.13", "inherit_read_refusal", PART_RULES, RULE_CHECKS_INHERIT_READ, 0 },
 	{ "4.14", "sample_phys_addr", PART_SAMPLE, BIT(19), 0 },
 	{ "4.14", "branch_type_save", PART_BRANCH, BIT(16), 0 },
 	{ "4.16", "ioc_query_bpf", PART_IOCTLS, BIT(10), 0 },
 	{ "4.17", "ioc_modify_attributes", PART_IOCTLS, BIT(11), 0 },
+	{ "4.18", "syscall_user_bp", PART_RULES, RULE_GIVES_USER_BP, 0 },
 	{ "5.1", "ksymbol", PART_FLAGS, BIT(29), 0 },
 	{ "5.1", "bpf_event", PART_FLAGS, BIT(30), 0 },
 	{ "5.4", "aux_output", PART_FLAGS, BIT(31), 0 },
@@ -154,6 +165,18 @@ static bool is_version(const char *text)
 	return major && text[major] == '.' && strspn(text + major + 1, "0123456789");
 }
 
+static void add_feature(struct abi *abi, const struct feature *feature)
+{
+	abi->known[feature->part] |= feature->bits;
+	abi->known[PART_FIELDS] |= feature->fields;
+}
+
+static void remove_feature(struct abi *abi, const struct feature *feature)
+{
+	abi->known[feature->part] &= ~feature->bits;
+	abi->known[PART_FIELDS] &= ~feature->fields;
+}
+
 struct pp_error *abi_of_version(const char *version, struct abi *abi)
 {
 	if (version && (!is_version(version) || strverscmp(version, OLDEST_VERSION) < 0))
@@ -163,26 +186,24 @@ struct pp_error *abi_of_version(const char *version, struct abi *abi)
 	array_each(features, feature) {
 		if (version && strverscmp(version, feature->since) < 0)
 			break;
-		abi->known[feature->part] |= feature->bits;
-		abi->known[PART_FIELDS] |= feature->fields;
+		add_feature(abi, feature);
 	}
 	return NULL;
 }
 
-struct pp_error *abi_remove(struct abi *abi, const char *feature_name)
+struct pp_error *abi_set_feature(struct abi *abi, const char *name, bool is_present)
 {
-	struct suggestion suggestion = { .typed = feature_name };
+	struct suggestion suggestion = { .typed = name };
 
 	array_each(features, feature) {
-		if (!strcmp(feature->name, feature_name)) {
-			abi->known[feature->part] &= ~feature->bits;
-			abi->known[PART_FIELDS] &= ~feature->fields;
+		if (!strcmp(feature->name, name)) {
+			(is_present ? add_feature : remove_feature)(abi, feature);
 			return NULL;
 		}
 		suggestion_consider(&suggestion, feature->name);
 	}
 
-	struct pp_error *error = pp_usage("there is no feature '%s'", feature_name);
+	struct pp_error *error = pp_usage("there is no feature '%s'", name);
 
 	return suggestion.best ? pp_remedy(error, "did you mean '%s'?", suggestion.best)
 			       : pp_remedy(error, "--list-features names them");

@@ -38,6 +38,7 @@ enum { SOFTWARE_TASK_CLOCK = 1, SOFTWARE_DUMMY = 9 };
 #define SAMPLE_READ BIT(4)
 #define SAMPLE_CALLCHAIN BIT(5)
 #define SAMPLE_BRANCH_STACK BIT(11)
+#define SAMPLE_REGS_USER BIT(12)
 #define FORMAT_GROUP BIT(3)
 #define BRANCH_MODES (BIT(0) | BIT(1) | BIT(2))
 #define BRANCH_TRANSACTIONS (BIT(7) | BIT(8) | BIT(9))
@@ -47,6 +48,18 @@ enum { SOFTWARE_TASK_CLOCK = 1, SOFTWARE_DUMMY = 9 };
 #define RULE_INHERIT_GROUP BIT(0)
 #define RULE_INHERIT_READ BIT(1)
 #define RULE_PMU_IN_CONFIG BIT(2)
+#define RULE_CHECKS_INHERIT_READ BIT(3)
+#define RULE_HANGS_UP BIT(4)
+#define RULE_HAS_TRACEFS BIT(5)
+#define RULE_SAVES_USER_SP BIT(6)
+#define RULE_GIVES_USER_BP BIT(7)
+
+#define CALL_NAME_TO_HANDLE BIT(0)
+#define CALL_O_TMPFILE BIT(1)
+#define CALL_SCHED_ATTR BIT(2)
+#define CALL_RENAMEAT2 BIT(3)
+#define CALL_MEMFD_CREATE BIT(4)
+#define CALL_MEMBARRIER BIT(5)
 
 /* Each part of the ABI is a set of small numbers. */
 enum part {
@@ -60,6 +73,7 @@ enum part {
 	PART_SOFTWARE,
 	PART_HARDWARE,
 	PART_RULES,
+	PART_CALLS,
 	PART_FIELDS, /* the attr, in steps of FIELD_UNIT bytes */
 	PART_COUNT
 };
@@ -74,9 +88,14 @@ struct abi {
 	uint64_t known[PART_COUNT];
 };
 
+static inline bool abi_has_rule(const struct abi *abi, uint64_t rules)
+{
+	return (abi->known[PART_RULES] & rules) == rules;
+}
+
 /* @version is as `uname -r` prints it, or NULL for the newest. */
 PP_MUST_USE struct pp_error *abi_of_version(const char *version, struct abi *abi);
-PP_MUST_USE struct pp_error *abi_remove(struct abi *abi, const char *feature_name);
+PP_MUST_USE struct pp_error *abi_set_feature(struct abi *abi, const char *name, bool is_present);
 
 uint32_t abi_attr_size(const struct abi *abi);
 

@@ -9,7 +9,7 @@
 const struct arch arch = {
 	.audit = AUDIT_ARCH_AARCH64,
 	.number = 8,
-	.arguments = { 0, 1, 2, 3, 4 },
+	.arguments = { 0, 1, 2, 3, 4, 5 },
 	.result = 0,
 };
 

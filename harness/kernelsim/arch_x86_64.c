@@ -4,12 +4,12 @@
 
 #include "kernelsim/arch.h"
 
-enum { R10 = 7, R8 = 9, RAX = 10, RDX = 12, RSI = 13, RDI = 14, ORIG_RAX = 15 };
+enum { R10 = 7, R9 = 8, R8 = 9, RAX = 10, RDX = 12, RSI = 13, RDI = 14, ORIG_RAX = 15 };
 
 const struct arch arch = {
 	.audit = AUDIT_ARCH_X86_64,
 	.number = ORIG_RAX,
-	.arguments = { RDI, RSI, RDX, R10, R8 },
+	.arguments = { RDI, RSI, RDX, R10, R8, R9 },
 	.result = RAX,
 };
 

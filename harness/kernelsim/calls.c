@@ -5,6 +5,8 @@
 #include <sys/syscall.h>
 
 #include "kernelsim/log.h"
+#include "kernelsim/polls.h"
+#include "kernelsim/user_regs.h"
 
 enum { LARGEST_PAGE = 65536, LONGEST_READ = 16384 };
 
@@ -117,14 +119,20 @@ static void distort_read(const struct fault *fault, const struct pending_call *c
 	tracee_write(call->tid, address, words, size);
 }
 
-static void hide_cpus_file(pid_t tid, const struct call *made)
+static bool is_hidden(const struct simulated_kernel *kernel, const char *path)
+{
+	return (kernel->replaced.have_cpus_files && is_cpus_file(path)) ||
+	       (!abi_has_rule(&kernel->abi, RULE_HAS_TRACEFS) && is_tracefs_path(path));
+}
+
+static void hide_files(const struct simulated_kernel *kernel, pid_t tid, const struct call *made)
 {
 	char path[128];
 
 	array_each(path_calls, number) {
 		if (made->number == *number &&
 		    tracee_read_string(tid, made->arguments[PATH_ARGUMENT], path, sizeof(path)) &&
-		    is_cpus_file(path))
+		    is_hidden(kernel, path))
 			tracee_fail_call(tid, ENOENT);
 	}
 }
@@ -145,8 +153,17 @@ struct pp_error *call_enter(struct simulation *simulation, pid_t tid)
 	memcpy(call.real_arguments, call.made.arguments, sizeof(call.real_arguments));
 	if (call.made.number == SYS_perf_event_open) {
 		judge_open_call(simulation, &call);
+	} else if (is_poll(call.made.number)) {
+		shadow_update(&simulation->shadows, &simulation->kernel.abi, tid);
+	} else if (call.made.number == SYS_mmap) {
+		shadow_start_mmap(&simulation->shadows, tid, call.real_arguments, &call.ring);
+		if (!call.ring.real)
+			return NULL;
+	} else if (call.made.number == SYS_munmap) {
+		shadow_note_munmap(&simulation->shadows, tid, call.made.arguments[0]);
+		return NULL;
 	} else if (!is_on_event(tid, &call.made)) {
-		hide_cpus_file(tid, &call.made);
+		hide_files(&simulation->kernel, tid, &call.made);
 		return NULL;
 	} else if (call.made.number == SYS_ioctl) {
 		judge_ioctl_call(&simulation->kernel, &call);
@@ -158,7 +175,8 @@ struct pp_error *call_enter(struct simulation *simulation, pid_t tid)
 	tracee_patch(tid, call.made.arguments[OPEN_ATTR], &call.open.attr, &call.real,
 		     sizeof(call.real));
 	patch_arguments(tid, call.made.arguments, call.real_arguments);
-	if (call.made.number == SYS_ioctl && !simulation->log && !fault->name)
+	if (call.made.number == SYS_ioctl && !simulation->log && !fault->name &&
+	    !simulation->shadows.rings.count)
 		return NULL;
 	return vec_push(&simulation->pending, call);
 }
@@ -188,9 +206,19 @@ bool call_is_pending(struct simulation *simulation, pid_t tid)
 	return find_pending(simulation, tid);
 }
 
+static struct pp_error *note_open(struct simulation *simulation, const struct pending_call *call,
+				  int fd)
+{
+	if (user_regs_differ(&simulation->kernel.abi))
+		PP_TRY(shadow_note_open(&simulation->shadows, call->tid, fd, &call->real));
+	return counters_note_open(&simulation->counters, call->tid, fd, call->open.group_fd,
+				  call->verdict.takes_counter);
+}
+
 struct pp_error *call_leave(struct simulation *simulation, pid_t tid)
 {
 	const struct fault *fault = &simulation->kernel.fault;
+	const struct abi *abi = &simulation->kernel.abi;
 	struct pending_call call;
 	struct call done;
 
@@ -199,6 +227,14 @@ struct pp_error *call_leave(struct simulation *simulation, pid_t tid)
 	tracee_patch(tid, call.made.arguments[OPEN_ATTR], &call.real, &call.open.attr,
 		     sizeof(call.real));
 	patch_arguments(tid, call.real_arguments, call.made.arguments);
+	if (call.made.number == SYS_mmap)
+		return shadow_finish_mmap(&simulation->shadows, tid, call.ring, done.result);
+	shadow_update(&simulation->shadows, abi, tid);
+	if (is_poll(call.made.number)) {
+		if (!abi_has_rule(abi, RULE_HANGS_UP))
+			tracee_set_result(tid, poll_hide_hangups(tid, &call.made, done.result));
+		return NULL;
+	}
 
 	bool is_pmu_refusal = call.verdict.is_from_pmu && done.result == -ENOENT;
 	long result =
@@ -209,8 +245,7 @@ struct pp_error *call_leave(struct simulation *simulation, pid_t tid)
 	if (call.made.number == SYS_read && result > 0)
 		distort_read(fault, &call, result);
 	if (call.made.number == SYS_perf_event_open && result >= 0)
-		PP_TRY(counters_note_open(&simulation->counters, tid, (int)result,
-					  call.open.group_fd, call.verdict.takes_counter));
+		PP_TRY(note_open(simulation, &call, (int)result));
 	return log_call(simulation->log, &call, result);
 }
 
@@ -220,4 +255,5 @@ void call_abandon(struct simulation *simulation, pid_t tid)
 
 	take_pending(simulation, tid, &call);
 	counters_forget_process(&simulation->counters, tid);
+	shadow_forget_process(&simulation->shadows, tid);
 }

@@ -3,6 +3,7 @@
 
 #include "kernelsim/counters.h"
 #include "kernelsim/rules.h"
+#include "kernelsim/shadow_rings.h"
 #include "kernelsim/tracee.h"
 
 /* One that the real kernel is working on. */
@@ -14,6 +15,7 @@ struct pending_call {
 	struct verdict verdict;
 	uint64_t real_arguments[CALL_ARGUMENTS];
 	struct attr real; /* what stands in the place of its attr meanwhile */
+	struct shadow_ring ring; /* that an mmap() is making */
 };
 
 struct simulation {
@@ -21,6 +23,7 @@ struct simulation {
 	FILE *log; /* or NULL */
 	VEC(struct pending_call) pending;
 	struct counters counters;
+	struct shadow_rings shadows;
 };
 
 /* @tid has stopped on its way into a call. */

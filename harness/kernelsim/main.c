@@ -6,6 +6,7 @@
 #include "base/program.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "kernelsim/missing_calls.h"
 #include "kernelsim/tracer.h"
 
 /* As env(1) has them: every other status is the command's. */
@@ -13,9 +14,14 @@ enum { EXIT_SIMULATOR = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 #define SEE_HELP "'pprof-kernelsim --help' lists the options"
 
+struct feature_choice {
+	const char *name;
+	bool is_present;
+};
+
 struct settings {
 	const char *version, *log_path;
-	VEC(const char *) without;
+	VEC(struct feature_choice) features;
 	const struct pmu *pmu;
 	struct fault fault;
 	void (*print_instead)(FILE *out);
@@ -26,6 +32,7 @@ static void print_help(FILE *out)
 	fputs("usage: pprof-kernelsim [OPTIONS] -- COMMAND...\n\n"
 	      "Runs a program against the perf_event_open and ioctls of an older or faulty kernel.\n\n"
 	      "  --as VERSION       the release of Linux, from 2.6.32 on (default: the newest)\n"
+	      "  --with FEATURE     add a later feature, as a vendor's backport; may be repeated\n"
 	      "  --without FEATURE  take one more feature away; may be repeated\n"
 	      "  --pmu NAME         answer for this PMU, on events that stay quiet; or 'none'\n"
 	      "  --fault NAME       misbehave in this way\n"
@@ -49,8 +56,10 @@ static struct pp_error *apply_option(struct settings *settings, int letter, cons
 	case 'a':
 		settings->version = optarg;
 		return NULL;
+	case 'b':
 	case 'w':
-		return vec_push(&settings->without, optarg);
+		return vec_push(&settings->features,
+				(struct feature_choice){ optarg, letter == 'b' });
 	case 'p':
 		return pmu_find(optarg, &settings->pmu);
 	case 'f':
@@ -87,6 +96,7 @@ static struct pp_error *parse_options(int argc, char **argv, struct settings *se
 {
 	static const struct option options[] = {
 		{ "as", required_argument, NULL, 'a' },
+		{ "with", required_argument, NULL, 'b' },
 		{ "without", required_argument, NULL, 'w' },
 		{ "pmu", required_argument, NULL, 'p' },
 		{ "fault", required_argument, NULL, 'f' },
@@ -117,8 +127,8 @@ static struct pp_error *prepare(const struct settings *settings, struct simulati
 	struct simulated_kernel *kernel = &simulation->kernel;
 
 	PP_TRY(abi_of_version(settings->version, &kernel->abi));
-	vec_each(&settings->without, name)
-		PP_TRY(abi_remove(&kernel->abi, *name));
+	vec_each(&settings->features, choice)
+		PP_TRY(abi_set_feature(&kernel->abi, choice->name, choice->is_present));
 	kernel->fault = settings->fault;
 	kernel->pmu = settings->pmu;
 	if (kernel->pmu)
@@ -162,11 +172,14 @@ int main(int argc, char **argv)
 	check(prepare(&settings, &simulation));
 	check(tracer_start(&simulation, &is_tracer));
 	if (is_tracer) {
-		vec_fini(&settings.without);
+		vec_fini(&settings.features);
 		vec_fini(&simulation.pending);
 		vec_fini(&simulation.counters.taken);
+		vec_fini(&simulation.shadows.events);
+		vec_fini(&simulation.shadows.rings);
 		return EXIT_SUCCESS;
 	}
+	check(refuse_missing_calls(&simulation.kernel.abi));
 	execvp(argv[optind], argv + optind);
 
 	int errnum = program_start_errno(argv[optind], errno);

@@ -62,10 +62,16 @@ static struct verdict check_bits(const struct abi *abi, const struct attr *attr)
 	return knows(abi, PART_BRANCH, attr->branch_sample_type, EINVAL);
 }
 
+/* Such a kernel accepts inherit with SAMPLE_READ, though it cannot give the counts of children. */
+static bool is_lax(const struct abi *abi)
+{
+	return !(abi->known[PART_RULES] & (RULE_CHECKS_INHERIT_READ | RULE_INHERIT_READ));
+}
+
 static struct verdict check_inheritance(const struct abi *abi, const struct attr *attr)
 {
 	uint64_t rules = (attr->read_format & FORMAT_GROUP ? RULE_INHERIT_GROUP : 0) |
-			 (attr->sample_type & SAMPLE_READ ? RULE_INHERIT_READ : 0);
+			 (attr->sample_type & SAMPLE_READ && !is_lax(abi) ? RULE_INHERIT_READ : 0);
 
 	return attr->flags & FLAG_INHERIT ? knows(abi, PART_RULES, rules, EINVAL) : no_objection;
 }
@@ -115,6 +121,8 @@ struct attr attr_for_real_kernel(const struct abi *abi, struct attr attr, struct
 	/* New kernels ask for privilege unless this bit is set, and the program cannot set it. */
 	if (attr.flags & FLAG_EXCLUDE_KERNEL && attr.sample_type & SAMPLE_CALLCHAIN)
 		attr.flags |= FLAG_EXCLUDE_CALLCHAIN_KERNEL & ~abi->known[PART_FLAGS];
+	if (attr.sample_type & SAMPLE_READ && is_lax(abi)) /* or the real kernel might refuse */
+		attr.flags &= ~FLAG_INHERIT;
 	if (!verdict.takes_counter && !verdict.is_from_pmu)
 		return attr;
 	/* An event that does not exist gets ENOENT, once all else about it has been checked. */

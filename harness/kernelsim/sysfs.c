@@ -45,3 +45,8 @@ bool is_cpus_file(const char *path)
 {
 	return !fnmatch(CPUS_FILES, path, 0); /* the star spans slashes, as in cpu_atom/./cpus */
 }
+
+bool is_tracefs_path(const char *path)
+{
+	return !fnmatch("/sys/kernel/tracing", path, FNM_LEADING_DIR);
+}

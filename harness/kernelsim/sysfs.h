@@ -18,7 +18,10 @@ struct core_pmus core_pmus_find(void);
 
 bool is_cpus_file(const char *path);
 
-/* The system calls that could find such a file. */
+/* At or below the mount point that a kernel with tracefs makes. */
+bool is_tracefs_path(const char *path);
+
+/* The system calls that could find such files. */
 enum { PATH_CALLS = 3 };
 extern const long path_calls[PATH_CALLS];
 

@@ -1,16 +1,17 @@
 #include "kernelsim/tracer.h"
 
 #include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "kernelsim/arch.h"
+#include "kernelsim/filter.h"
+#include "kernelsim/polls.h"
+#include "kernelsim/user_regs.h"
 
 #define TRACE_OPTIONS                                                          \
 	(PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE | \
@@ -18,43 +19,44 @@
 
 enum { SYSCALL_STOP = SIGTRAP | 0x80 };
 
-#define LOAD(member) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, member))
-#define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
 #define TRACE_IF(condition) RETURN((condition) ? SECCOMP_RET_TRACE : SECCOMP_RET_ALLOW)
-#define SKIP_IF(value, if_equal, if_not) \
-	BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, if_equal, if_not)
 
 /* Only the calls that may need another answer stop; all else runs at full speed. */
 static struct pp_error *install_filter(const struct simulated_kernel *kernel)
 {
+	bool has_shadows = user_regs_differ(&kernel->abi);
 	struct sock_filter rules[] = {
-		LOAD(arch),
-		SKIP_IF(arch.audit, 1, 0),
-		RETURN(SECCOMP_RET_ALLOW),
-
-		LOAD(nr),
+		LOAD_NATIVE_NUMBER,
 		SKIP_IF(path_calls[0], 2, 0),
 		SKIP_IF(path_calls[1], 1, 0),
 		SKIP_IF(path_calls[2], 0, 1),
-		TRACE_IF(kernel->replaced.have_cpus_files),
+		TRACE_IF(kernel->replaced.have_cpus_files ||
+			 !abi_has_rule(&kernel->abi, RULE_HAS_TRACEFS)),
 
 		SKIP_IF(SYS_read, 0, 1),
 		TRACE_IF(kernel->fault.distort_read),
 
+		SKIP_IF(poll_calls[0], 1, 0),
+		SKIP_IF(poll_calls[1], 0, 1),
+		TRACE_IF(has_shadows || !abi_has_rule(&kernel->abi, RULE_HANGS_UP)),
+
+		SKIP_IF(SYS_munmap, 3, 0),
+		SKIP_IF(SYS_mmap, 0, 4),
+		LOAD(args[3]),
+		SKIP_IF(MAP_SHARED, 0, 1),
+		TRACE_IF(has_shadows),
+		RETURN(SECCOMP_RET_ALLOW),
+
 		SKIP_IF(SYS_perf_event_open, 4, 0),
 		SKIP_IF(SYS_ioctl, 0, 4),
 		LOAD(args[1]),
-		BPF_STMT(BPF_ALU | BPF_AND | BPF_K, 0xff00),
+		MASK(0xff00),
 		SKIP_IF('$' << 8, 0, 1),
 		RETURN(SECCOMP_RET_TRACE),
 		RETURN(SECCOMP_RET_ALLOW),
 	};
-	struct sock_fprog filter = { ARRAY_SIZE(rules), rules };
 
-	if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) ||
-	    prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &filter))
-		return pp_errno(errno, "cannot install a seccomp filter");
-	return NULL;
+	return filter_install(rules, ARRAY_SIZE(rules));
 }
 
 static struct pp_error *handle_stop(struct simulation *simulation, pid_t tid, int status)

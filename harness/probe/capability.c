@@ -94,9 +94,14 @@ static const char *probe_breakpoints(void)
 	return attr_refusal(&attr, THIS_PROCESS, EVERY_CPU);
 }
 
+#define GETSID_ID "tracing/events/syscalls/sys_enter_getsid/id"
+
 static const char *probe_tracefs(void)
 {
-	FILE *file = fopen("/sys/kernel/tracing/events/syscalls/sys_enter_getsid/id", "re");
+	/* Before Linux 4.1 there is no such mount point, and debugfs has the files. */
+	FILE *file = fopen(access("/sys/kernel/tracing", F_OK) ? "/sys/kernel/debug/" GETSID_ID
+							       : "/sys/kernel/" GETSID_ID,
+			   "re");
 	char id[32] = "";
 
 	if (!file)

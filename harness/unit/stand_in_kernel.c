@@ -32,6 +32,9 @@ static int validate(const struct lack *lack, const struct stand_in_event *event)
 		return -E2BIG;
 	if (has_any(attr, lack->bits) || has_all(attr, lack->together))
 		return -EINVAL;
+	if (attr->flags & PERF_ATTR_INHERIT &&
+	    (attr->sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_TID)) == PERF_SAMPLE_READ)
+		return -EINVAL;
 	if ((lack->dummy && attr_is_dummy(attr)) ||
 	    (lack->breakpoints && attr->type == PERF_TYPE_BREAKPOINT))
 		return -ENOENT;

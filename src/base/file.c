@@ -2,10 +2,25 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 
 #include "base/vec.h"
 
 enum { LEAST_READ = 4096 };
+
+int fd_open_temporary(void)
+{
+	FILE *file = tmpfile();
+
+	if (!file)
+		return -1;
+
+	int fd = fcntl(fileno(file), F_DUPFD_CLOEXEC, 0), errnum = errno;
+
+	fclose(file);
+	errno = errnum;
+	return fd;
+}
 
 int fd_write_all(int fd, const void *bytes, size_t size)
 {

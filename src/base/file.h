@@ -14,6 +14,9 @@ int fd_write_all(int fd, const void *bytes, size_t size);
 /* NFS, for one, tells of a full disk only on closing. This asks, and returns 0 or an errno. */
 int fd_confirm_writes(int fd);
 
+/* Opens an empty file that has no name, on disk. Returns -1 and sets errno if it cannot. */
+int fd_open_temporary(void);
+
 /*
  * Reads a file to its end, whatever size it claims, as procfs and sysfs need. The result is
  * followed by a NUL and is the caller's to free. @size may be NULL.

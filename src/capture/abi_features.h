@@ -29,6 +29,11 @@ struct abi_feature {
 	unsigned long code;
 	struct attr_bits bits; /* an event uses it if it has any of these, */
 	struct attr_bits along_with; /* and all of these */
+	/*
+	 * Fields that a kernel with the feature insists on. If there are any, some kernels accept
+	 * the feature without having it, and give themselves away by not insisting.
+	 */
+	uint64_t required_fields;
 	/* Called once the bits are gone from @spec, which is one of @specs; or NULL. */
 	void (*make_up)(struct event_specs *specs, struct event_spec *spec);
 	const char *without; /* what comes of dropping it, or the way round a refusal; or NULL */

@@ -9,7 +9,6 @@ enum { NO_SUCH_DESCRIPTOR = INT32_MAX };
 static const struct perf_event_attr baseline = {
 	.type = PERF_TYPE_SOFTWARE,
 	.config = PERF_COUNT_SW_CPU_CLOCK,
-	.sample_type = PERF_SAMPLE_TID, /* which inherit with SAMPLE_READ insists on */
 	.flags = PERF_ATTR_DISABLED | PERF_ATTR_EXCLUDE_KERNEL | PERF_ATTR_EXCLUDE_HV,
 };
 
@@ -71,6 +70,9 @@ bool abi_feature_probe(const struct kernel *kernel, const struct abi_feature *fe
 
 	if (feature->kind == ABI_IOCTL)
 		return try_out(kernel, &attr, 0, feature->code) != -ENOTTY;
+	if (feature->required_fields && !try_out(kernel, &attr, 0, 0))
+		return false;
+	attr.sample_type |= feature->required_fields;
 
 	int result = try_out(kernel, &attr, feature->kind == ABI_OPEN_FLAG ? feature->code : 0, 0);
 

@@ -149,6 +149,17 @@ struct pp_error *adapt_events(struct adaptation *adaptation, struct event_specs 
 	return NULL;
 }
 
+struct pp_error *adapt_events_in_advance(struct adaptation *adaptation, struct event_specs *specs)
+{
+	bool is_changed = false;
+
+	for (size_t row = 0; row < abi_feature_count; row++) {
+		if (abi_features[row].required_fields)
+			PP_TRY(apply_row(adaptation, specs, &abi_features[row], &is_changed));
+	}
+	return NULL;
+}
+
 bool adaptation_has_dropped(const struct adaptation *adaptation, enum abi_kind kind,
 			    unsigned long code)
 {

@@ -17,6 +17,10 @@ struct adaptation {
 PP_MUST_USE struct pp_error *adapt_events(struct adaptation *adaptation, struct event_specs *specs,
 					  int errnum, bool *is_changed);
 
+/* Likewise before any open, for the features that a kernel may accept without having them. */
+PP_MUST_USE struct pp_error *adapt_events_in_advance(struct adaptation *adaptation,
+						     struct event_specs *specs);
+
 /* Whether the open flag or ioctl @code has been given up. */
 bool adaptation_has_dropped(const struct adaptation *adaptation, enum abi_kind kind,
 			    unsigned long code);

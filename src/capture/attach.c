@@ -87,6 +87,7 @@ struct pp_error *descriptors_open(struct descriptors *descriptors, const struct 
 	PP_TRY(target_list_cpus(target, &machine->host, &opening.cpus));
 	PP_TRY(cpus_online(&machine->host, &opening.online));
 	PP_TRY(check_cgroups(specs, target));
+	PP_TRY(adapt_events_in_advance(&opening.adaptation, specs));
 	PP_TRY(open_until_settled(&opening));
 	PP_TRY(check_outcome(&opening));
 	if (opening.denied)

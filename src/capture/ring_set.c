@@ -48,14 +48,14 @@ struct pp_error *ring_set_wait(struct ring_set *set, struct pollfd *others, size
 		if (watched++->revents & (POLLHUP | POLLERR))
 			fed->feeders.count--;
 	}
-	return NULL;
+	return live_tasks_check(&set->tasks);
 }
 
 bool ring_set_is_fed(const struct ring_set *set)
 {
 	vec_each(&set->rings, fed) {
 		if (fed->feeders.count)
-			return true;
+			return !set->tasks.have_ended;
 	}
 	return false;
 }
@@ -97,7 +97,7 @@ bool ring_set_pending(const struct ring_set *set)
 		if (size && size >= MIN_OF(set->flush_bytes, fed->ring.size / 4))
 			return true;
 	}
-	return false;
+	return live_tasks_await_drain(&set->tasks);
 }
 
 /* Where this thread may not go, it drains from afar. */
@@ -109,6 +109,8 @@ static void approach(const struct fed_ring *fed)
 
 void ring_set_drain(struct ring_set *set, struct out *records)
 {
+	size_t earlier = records->size;
+
 	vec_each(&set->rings, fed) {
 		approach(fed);
 		if (set->interleaving.attr)
@@ -120,6 +122,11 @@ void ring_set_drain(struct ring_set *set, struct out *records)
 	}
 	if (set->interleaving.attr)
 		interleaving_flush(&set->interleaving, records);
+
+	struct cursor drained = records_in(records);
+
+	cursor_take(&drained, earlier);
+	live_tasks_note_drain(&set->tasks, drained);
 }
 
 void ring_set_fini(struct ring_set *set)
@@ -134,4 +141,5 @@ void ring_set_fini(struct ring_set *set)
 	vec_fini(&set->watched);
 	out_fini(&set->scratch);
 	interleaving_fini(&set->interleaving);
+	live_tasks_fini(&set->tasks);
 }

@@ -5,6 +5,7 @@
 
 #include "capture/descriptors.h"
 #include "capture/interleave.h"
+#include "capture/live_tasks.h"
 
 enum ring_kind {
 	RING_FORWARD,
@@ -30,6 +31,7 @@ struct ring_set {
 	const struct event_table *events; /* if samples have stack copies to trim; borrowed */
 	struct out scratch;
 	struct interleaving interleaving; /* in use if it has an attr */
+	struct live_tasks tasks; /* for a kernel whose descriptors never hang up */
 };
 
 /* Has @descriptor feed the ring of @kind at its site. capture/ring_mapping.h maps the rings. */

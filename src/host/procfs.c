@@ -71,12 +71,14 @@ struct pp_error *proc_read_task(const struct host *host, int32_t tid, struct pro
 	const char *pid = keyed_value(status, "Tgid");
 	const char *parent = keyed_value(status, "PPid");
 	const char *users = keyed_value(status, "Uid");
+	const char *state = keyed_value(status, "State");
 
 	if (!name || !pid || !parent || !users)
 		return pp_errno(ESRCH, "/proc/%d/status is incomplete", tid);
 	task->pid = (int32_t)strtol(pid, NULL, 10);
 	task->parent_pid = (int32_t)strtol(parent, NULL, 10);
 	task->user = strtoul(users + strcspn(users, "\t"), NULL, 10);
+	task->has_exited = state && (*state == 'Z' || *state == 'X');
 	unescape_name(name + strlen(name_key), task->name);
 	return NULL;
 }

@@ -14,6 +14,7 @@ struct proc_task {
 	int32_t pid, parent_pid;
 	uid_t user; /* the effective one */
 	char name[PROC_NAME_SIZE];
+	bool has_exited; /* this thread, and it is yet to be reaped */
 };
 
 struct proc_identity {

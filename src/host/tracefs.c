@@ -4,10 +4,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/format.h"
 #include "base/parse.h"
 #include "host/mounts.h"
 
 #define USUAL_MOUNT "/sys/kernel/tracing"
+#define USUAL_DEBUGFS "/sys/kernel/debug"
 #define OPEN_TO_GROUP "run as root, or: sudo mount -o remount,mode=750,gid=%u %s"
 
 /* Sets @mount if @place will do, and @denial if it would but for its permissions. */
@@ -26,27 +28,62 @@ static struct pp_error *try_place(const struct host *host, const char *place, ch
 	return NULL;
 }
 
-struct pp_error *tracefs_find(const struct host *host, char **mount)
+static struct pp_error *find_in_tracefs(const struct host *host, char **mount)
 {
 	PP_AUTO(pp_error) struct pp_error *denial = NULL;
 	PP_AUTO(heap) char *listed = NULL;
-	char *found = NULL;
 
-	PP_TRY(try_place(host, USUAL_MOUNT, &found, &denial));
-	if (!found)
+	PP_TRY(try_place(host, USUAL_MOUNT, mount, &denial));
+	if (!*mount)
 		PP_TRY(mounts_find(host, "tracefs", NULL, &listed));
-	PP_TRY(try_place(host, listed, &found, &denial));
-	/* Before Linux 4.1 it was a part of debugfs, which is root's alone. */
+	PP_TRY(try_place(host, listed, mount, &denial));
+	/* The kernel mounts it inside debugfs on demand, which is root's alone. */
 	if (!geteuid())
-		PP_TRY(try_place(host, "/sys/kernel/debug/tracing", &found, &denial));
-	if (found) {
-		*mount = found;
+		PP_TRY(try_place(host, USUAL_DEBUGFS "/tracing", mount, &denial));
+	if (*mount)
 		return NULL;
-	}
 	if (denial)
 		return pp_remedy(PP_TAKE(denial), OPEN_TO_GROUP, getegid(), listed ?: USUAL_MOUNT);
 	return pp_remedy(pp_fail("tracepoints need tracefs, which is not mounted"),
 			 "sudo mount -t tracefs nodev " USUAL_MOUNT);
+}
+
+static struct pp_error *find_in_debugfs(const struct host *host, char **mount)
+{
+	PP_AUTO(pp_error) struct pp_error *denial = NULL;
+	PP_AUTO(heap) char *debugfs = NULL;
+	PP_AUTO(heap) char *place = NULL;
+
+	PP_TRY(mounts_find(host, "debugfs", NULL, &debugfs));
+	PP_TRY(format_string(&place, "%s/tracing", debugfs ?: USUAL_DEBUGFS));
+	PP_TRY(try_place(host, place, mount, &denial));
+	if (*mount)
+		return NULL;
+	if (denial)
+		return pp_remedy(PP_TAKE(denial), OPEN_TO_GROUP, getegid(),
+				 debugfs ?: USUAL_DEBUGFS);
+	if (debugfs)
+		return pp_remedy(pp_fail("this kernel has no tracepoints"),
+				 "boot one that was built with CONFIG_EVENT_TRACING");
+	return pp_remedy(pp_fail("tracepoints need debugfs, which is not mounted"),
+			 "sudo mount -t debugfs nodev " USUAL_DEBUGFS);
+}
+
+struct pp_error *tracefs_find(const struct host *host, char **mount)
+{
+	PP_AUTO(heap) char *tracefs = NULL;
+	PP_AUTO(heap) char *debugfs = NULL;
+	char *found = NULL;
+
+	PP_TRY(host_path(host, &tracefs, USUAL_MOUNT));
+	PP_TRY(host_path(host, &debugfs, USUAL_DEBUGFS));
+
+	/* A kernel makes the mount point of each that it has. tracefs came with Linux 4.1. */
+	bool has_only_debugfs = eaccess(tracefs, F_OK) && !eaccess(debugfs, F_OK);
+
+	PP_TRY(has_only_debugfs ? find_in_debugfs(host, &found) : find_in_tracefs(host, &found));
+	*mount = found;
+	return NULL;
 }
 
 struct pp_error *tracefs_match(const struct host *host, const char *pattern,

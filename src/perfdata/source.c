@@ -117,15 +117,9 @@ struct pp_error *source_make_seekable(struct source *source, const void *start, 
 	if (S_ISREG(source->status.st_mode) && lseek(source->fd, 0, SEEK_CUR) == (off_t)size)
 		return NULL;
 
-	FILE *temporary = tmpfile();
-
-	if (!temporary)
-		return cannot_copy(source, errno);
-
-	PP_AUTO(fd) int copy = fcntl(fileno(temporary), F_DUPFD_CLOEXEC, 0);
+	PP_AUTO(fd) int copy = fd_open_temporary();
 	int errnum = copy < 0 ? errno : fd_write_all(copy, start, size);
 
-	fclose(temporary);
 	if (errnum)
 		return cannot_copy(source, errnum);
 	PP_TRY(copy_rest(source, copy));

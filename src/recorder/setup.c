@@ -49,6 +49,15 @@ struct pp_error *setup_open_events(struct record_plan *plan, const struct machin
 	return descriptors_open(descriptors, machine, &plan->events, &plan->target);
 }
 
+/* A command is waited for as a child, and CPUs do not exit. */
+static struct pp_error *follow_target(const struct record_plan *plan, const struct machine *machine,
+				      const struct descriptors *descriptors, struct rings *rings)
+{
+	if (plan->target.kind == TARGET_COMMAND || plan->target.kind == TARGET_CPUS)
+		return NULL;
+	return live_tasks_follow(&rings->forward.tasks, machine, descriptors, &plan->events);
+}
+
 /*
  * Only mapping them shows how large rings can be, and by then the size of stack copies is fixed. If
  * that turns out wrong, all is opened again; what there was to say about it has been said.
@@ -68,7 +77,7 @@ struct pp_error *setup_map_rings(struct record_plan *plan, const struct machine 
 		PP_TRY(copies_fit(&plan->events, rings->forward.pages * getpagesize(),
 				  descriptors->notifier, &is_changed));
 		if (!is_changed)
-			return NULL;
+			return follow_target(plan, machine, descriptors, rings);
 		plan->rings.ample_pages = rings->forward.pages;
 		for_this_try.notifier = NULL;
 		rings_fini(rings);

@@ -31,7 +31,7 @@ static const char *usual_program(const struct elf_file *binary)
 	}
 }
 
-/* Files in memory, which become the program's descriptors 0, 1 and 2. */
+/* Nameless files, which become the program's descriptors 0, 1 and 2. */
 struct streams {
 	int fds[3];
 };
@@ -170,6 +170,8 @@ struct pp_error *disassemble(const struct disassembler *disassembler, const stru
 
 	array_each(streams.fds, fd) {
 		*fd = memfd_create("objdump", MFD_CLOEXEC);
+		if (*fd < 0 && errno == ENOSYS) /* before Linux 3.17 */
+			*fd = fd_open_temporary();
 		if (*fd < 0)
 			return pp_errno(errno, "cannot make a file for %s", program);
 	}

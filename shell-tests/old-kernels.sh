@@ -1,0 +1,218 @@
+#!/bin/bash
+# Where old kernels behave otherwise, and do not just refuse. Each case runs on the real kernel,
+# which in the matrix may be an old one, and again on a simulated one.
+. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/recording.bash"
+
+PPROF=(pprof)
+
+pose_as() {
+	need ptrace abi-4.9
+	PPROF=(pprof-kernelsim --as "$@" -- pprof)
+}
+
+# For each fault of the workload $1 in read(): whose it is, then the frames outside the kernel.
+record_callers() {
+	need kernel-sampling abi-3.10
+	"${PPROF[@]}" record -g -d "${EXACT[@]}" "$1" 48
+	pprof script --no-inline -F addr,ip,sym,dso | awk -v RS= -F '\n' '
+		{ split($1, head, " ") }
+		length(head[1]) == 8 && head[1] ~ /^[12]0/ {
+			stack = head[1] ~ /^1/ ? "alpha:" : "beta:"
+			for (i = 2; i <= NF; i++) {
+				split($i, frame, " ")
+				if (frame[1] !~ /^ffff/)
+					stack = stack " " ($i ~ /libc\.so/ ? "libc" : frame[2])
+			}
+			print stack
+		}' >stdout
+	expect_lines 96 .
+}
+
+# read() has no frame of its own, so frame pointers alone do not show fill().
+check_callers_with_frame_pointers() {
+	record_callers callers
+	expect_lines 96 '^(alpha|beta):( libc)+( fill)? \1 main( libc)*( _start)?$'
+}
+
+check_no_false_callers_without_frame_pointers() {
+	record_callers callers-no-fp
+	expect_lines 96 '^(alpha|beta):( libc)+( fill( \1( main( libc)*( _start)?)?)?)?$'
+}
+
+case_system_calls_have_their_callers() {
+	check_callers_with_frame_pointers
+	check_no_false_callers_without_frame_pointers
+}
+
+case_record_ends_with_its_process() {
+	need sampling
+	start_held faults 100 late
+	start_recorder "${PPROF[@]}" record "${EXACT[@]}" -p "$target"
+	run_to_end
+	expect_touches 300
+}
+
+case_record_ends_with_its_thread() {
+	need sampling
+	start_held faults 100 threads
+	start_recorder "${PPROF[@]}" record "${EXACT[@]}" --mmap-flush 64K -t "$(head -n 1 held)"
+	run_to_end
+	expect_touches 100
+}
+
+case_record_ends_with_a_process_that_nobody_reaps() {
+	need sampling
+	start_held sh -c 'faults 100 <gate & echo $! >child; exec sleep 1000'
+	wait_until test -s child
+	start_recorder "${PPROF[@]}" record "${EXACT[@]}" -p "$(<child)"
+	wait_until grep -qx sleep "/proc/$target/comm"
+	release
+	finish "$recorder"
+	expect_status 0
+	is_in_state Z "$(<child)"
+}
+
+case_record_waits_for_a_child_that_outlives_the_target() {
+	need sampling
+	start_held sh -c 'echo ready; read -r line; (faults 100 <gate >orphan &)'
+	start_recorder "${PPROF[@]}" record "${EXACT[@]}" -p "$target"
+	release
+	finish "$target"
+	wait_until grep -qs ready orphan
+	# The recorder goes round its loop, and could notice that the target has gone.
+	wait_until has_slept "$recorder" $(($(sleeps_of "$recorder") + 8))
+	release
+	finish "$recorder"
+	expect_status 0
+	expect_touches 100
+}
+
+sleeps_of() {
+	awk '$1 == "voluntary_ctxt_switches:" { print $2 }' "/proc/$1/status"
+}
+
+has_slept() {
+	! has_ended "$1" || fail "the recorder has ended"
+	(($(sleeps_of "$1") >= $2))
+}
+
+case_top_ends_with_its_process() {
+	need sampling
+	start_held faults 100
+	start "${PPROF[@]}" top "${EXACT[@]}" -n -d 10ms -p "$target" >stdout
+	recorder=$pid
+	wait_until grep -q '^# Live' stdout
+	run_to_end
+}
+
+case_simulated_record_ends_with_its_process() {
+	pose_as 3.10
+	case_record_ends_with_its_process
+}
+
+case_simulated_record_ends_with_its_thread() {
+	pose_as 2.6.32
+	case_record_ends_with_its_thread
+}
+
+case_simulated_record_ends_with_a_process_that_nobody_reaps() {
+	pose_as 3.17
+	case_record_ends_with_a_process_that_nobody_reaps
+}
+
+case_simulated_record_waits_for_a_child_that_outlives_the_target() {
+	pose_as 3.10
+	case_record_waits_for_a_child_that_outlives_the_target
+}
+
+case_simulated_top_ends_with_its_process() {
+	pose_as 3.10
+	case_top_ends_with_its_process
+}
+
+# The child is followed only where the kernel can, and its faults never count as the parent's.
+case_counts_in_samples_are_right() {
+	need sampling
+	local events tasks
+	for events in page-faults:uS '{page-faults,minor-faults}:uS'; do
+		run "${PPROF[@]}" record -c 1 -e "$events" faults 100 child </dev/null
+		expect_status 0
+		tasks=$(grep -q 'inherit with SAMPLE_READ' stderr && echo 1 || echo 2)
+		touches event,period >stdout
+		expect_lines $((100 * tasks)) '^ *1 +page-faults'
+		[[ $events != *minor* ]] || expect_lines $((100 * tasks)) '^ *1 +minor-faults'
+		expect_equal "$(pprof script -F period | sort -u | xargs)" 1 "periods"
+	done
+}
+
+case_simulated_counts_in_samples_are_right() {
+	pose_as 3.10
+	case_counts_in_samples_are_right
+}
+
+# The guests of the matrix have no objdump.
+case_annotate_needs_no_memfd() {
+	need sampling
+	pprof record "${EXACT[@]}" faults 100 </dev/null
+	printf '#!/bin/sh\nhead -c 4 /proc/self/fd/0 | tail -c 3 >&2\nexit 1\n' >objdump
+	chmod +x objdump
+	run "${PPROF[@]}" annotate --stdio --objdump ./objdump touch
+	expect_stderr 'objdump failed: ELF$'
+}
+
+case_simulated_annotate_needs_no_memfd() {
+	need sampling
+	pose_as 2.6.32
+	pprof record "${EXACT[@]}" faults 100 </dev/null
+	pprof annotate --stdio touch >expected
+	"${PPROF[@]}" annotate --stdio touch >actual
+	expect_same_file expected actual
+}
+
+case_simulated_files_need_no_new_system_calls() {
+	need sampling
+	pose_as 2.6.32
+	"${PPROF[@]}" record "${EXACT[@]}" faults 50 </dev/null
+	"${PPROF[@]}" record "${EXACT[@]}" faults 100 </dev/null
+	expect_touches 100
+	expect_touches 50 -i perf.data.old
+	"${PPROF[@]}" record "${EXACT[@]}" --switch-output=signal faults 100 </dev/null
+	expect_touches 100 -i perf.data.[0-9]*
+	# shellcheck disable=SC2002 # a pipe is copied to a temporary file
+	cat perf.data.[0-9]* | "${PPROF[@]}" report --stdio -n -i - >stdout
+	expect_stdout ' 100 .* touch$'
+}
+
+case_tracepoints_count() {
+	need tracefs
+	run pprof stat -x, -e syscalls:sys_enter_getsid syscalls 77
+	expect_stderr '^77,'
+}
+
+case_simulated_tracepoints_are_in_debugfs() {
+	need root tracefs
+	pose_as 3.10
+	skip_unless mount-namespaces can_mount
+	skip_unless debugfs has_debugfs
+	cat >script <<-'END'
+		while umount -l /sys/kernel/debug 2>/dev/null; do :; done
+		"$@" doctor >unmounted
+		sh -c "$(sed -n 's/.*\$ sudo \(mount .*\)/\1/p' unmounted)"
+		"$@" doctor >mounted
+		umount -l /sys/kernel/debug
+		mkdir elsewhere && mount -t debugfs nodev elsewhere
+		"$@" stat -x, -e syscalls:sys_enter_getsid syscalls 77
+	END
+	run unshare --mount sh script "${PPROF[@]}"
+	expect_line unmounted 'FIX +tracefs +tracepoints need debugfs'
+	expect_line mounted 'ok +tracefs +at /sys/kernel/debug/tracing$'
+	expect_stderr '^77,'
+}
+
+has_debugfs() {
+	echo "this kernel has no debugfs"
+	grep -qw debugfs /proc/filesystems
+}
+
+run_cases "$@"
