@@ -212,7 +212,9 @@ case_what_a_finished_file_says_of_itself_is_kept() {
 	need perf
 	cp "$FIXTURES/recordings/group.data" killed
 	expect_repair
-	expect_line said 'dropped the sections that pprof does not write:.* CPU_TOPOLOGY'
+	expect_line said 'dropped the sections that pprof does not write: CACHE'
+	expect_same_file <(perf report -f --header-only -I -i killed | grep -E '^# (sibling|CPU [0-9]|node)') \
+		<(perf report -f --header-only -I -i repaired | grep -E '^# (sibling|CPU [0-9]|node)')
 	local view
 	for view in 'evlist -v' 'evlist -g' buildid-list; do
 		# shellcheck disable=SC2086

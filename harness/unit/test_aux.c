@@ -207,6 +207,26 @@ static void arm_spe_follows_the_command_and_is_described(void **state)
 	assert_memory_equal(out.bytes, &info, sizeof(info));
 }
 
+static void arm_spe_on_two_models_is_described_for_each_cpu(void **state)
+{
+	TRACER(.aux_pages = 1);
+	PP_AUTO(out) struct out out = {};
+	const uint64_t magic = 0x1010101010101010, type = STAND_IN_SPE_TYPE;
+	const uint64_t header[] = { 2, 4, type, 2 };
+	const uint64_t cpus[2][6] = { { magic, 0, 3, 0x410fd811, type, 1024 },
+				      { magic, 1, 3, 0x410fd821, type, 1024 } };
+
+	stand_in_host_write(*state, "/sys/devices/system/cpu/cpu0/regs/identification/midr_el1",
+			    "0x00000000410fd811\n");
+	stand_in_host_write(*state, "/sys/devices/system/cpu/cpu1/regs/identification/midr_el1",
+			    "0x00000000410fd821\n");
+	start(&tracer, state, "arm_spe_0//");
+	aux_set_write_info(&tracer.set, &out);
+	assert_int_equal(out.size, 16 + sizeof(header) + sizeof(cpus));
+	assert_memory_equal(out.bytes + 16, header, sizeof(header));
+	assert_memory_equal(out.bytes + 16 + sizeof(header), cpus, sizeof(cpus));
+}
+
 static void the_default_area_shrinks_to_fit(void **state)
 {
 	TRACER(.kernel.lockable_pages = 100);
@@ -315,6 +335,7 @@ int main(int argc, char **argv)
 		test_with_host(a_trace_that_ran_out_of_room_is_restarted),
 		test_with_host(intel_pt_gets_its_defaults_and_switch_records),
 		test_with_host(arm_spe_follows_the_command_and_is_described),
+		test_with_host(arm_spe_on_two_models_is_described_for_each_cpu),
 		test_with_host(the_default_area_shrinks_to_fit),
 		test_with_host(what_could_not_be_decoded_is_refused),
 		cmocka_unit_test(snapshot_sizes_are_read),

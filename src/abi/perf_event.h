@@ -298,6 +298,8 @@ enum {
 	PERF_RECORD_FINISHED_INIT,
 	PERF_RECORD_COMPRESSED2,
 	PERF_RECORD_BPF_METADATA,
+	PERF_RECORD_SCHEDSTAT_CPU,
+	PERF_RECORD_SCHEDSTAT_DOMAIN,
 };
 
 /* header.misc: the low bits hold a cpumode, and what the high ones mean depends on the type. */

@@ -46,6 +46,8 @@ static const char *const type_names[] = {
 	NAMED(FINISHED_INIT),
 	NAMED(COMPRESSED2),
 	NAMED(BPF_METADATA),
+	NAMED(SCHEDSTAT_CPU),
+	NAMED(SCHEDSTAT_DOMAIN),
 };
 
 const char *record_type_name(uint32_t type)

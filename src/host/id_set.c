@@ -66,6 +66,18 @@ struct pp_error *id_set_parse(const char *list, int32_t least, struct id_set *se
 	return parse_list(copy, add_id, &(struct id_parser){ set, least });
 }
 
+void id_set_write(struct out *out, const struct id_set *ids, bool joins_ranges)
+{
+	for (size_t first = 0, last = 0; first < ids->count; first = ++last) {
+		while (joins_ranges && last + 1 < ids->count &&
+		       ids->items[last + 1] == ids->items[last] + 1)
+			last++;
+		out_printf(out, "%s%d", first ? "," : "", ids->items[first]);
+		if (last > first)
+			out_printf(out, "-%d", ids->items[last]);
+	}
+}
+
 void id_set_fini(struct id_set *set)
 {
 	vec_fini(set);

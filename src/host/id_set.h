@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "base/out.h"
 #include "base/vec.h"
 
 struct id_set {
@@ -16,6 +17,9 @@ bool id_set_has(const struct id_set *set, int32_t id);
 
 /* Adds a list of ids from @least up. Spaces and newlines separate too, as pidof has it. */
 PP_MUST_USE struct pp_error *id_set_parse(const char *list, int32_t least, struct id_set *set);
+
+/* As "0,2,3,4", or with @joins_ranges as "0,2-4". */
+void id_set_write(struct out *out, const struct id_set *ids, bool joins_ranges);
 
 void id_set_fini(struct id_set *set);
 PP_DEFINE_AUTO_FINI(id_set)

@@ -7,11 +7,11 @@
 
 /* Before Linux 5.3 there are only the older names, and a package is one die. */
 static const struct {
-	const char *name, *older_name;
+	const char *name, *older_name, *id_name;
 } sibling_lists[] = {
-	[TOPOLOGY_CORE] = { "core_cpus_list", "thread_siblings_list" },
-	[TOPOLOGY_DIE] = { "die_cpus_list", "core_siblings_list" },
-	[TOPOLOGY_PACKAGE] = { "package_cpus_list", "core_siblings_list" },
+	[TOPOLOGY_CORE] = { "core_cpus_list", "thread_siblings_list", "core_id" },
+	[TOPOLOGY_DIE] = { "die_cpus_list", "core_siblings_list", "die_id" },
+	[TOPOLOGY_PACKAGE] = { "package_cpus_list", "core_siblings_list", "physical_package_id" },
 };
 
 static struct pp_error *read_list(const struct host *host, int32_t cpu, const char *name,
@@ -51,6 +51,28 @@ struct pp_error *topology_siblings(const struct host *host, int32_t cpu, enum to
 	if (error && error->errnum == ENOENT)
 		return read_list(host, cpu, sibling_lists[level].older_name, siblings);
 	return PP_TAKE(error);
+}
+
+struct pp_error *topology_id(const struct host *host, int32_t cpu, enum topology_level level,
+			     int32_t *id)
+{
+	PP_AUTO(heap) char *text = NULL;
+	PP_AUTO(pp_error)
+	struct pp_error *error = host_read(host, &text, "/sys/devices/system/cpu/cpu%d/topology/%s",
+					   cpu, sibling_lists[level].id_name);
+
+	*id = error ? 0 : (int32_t)strtol(text, NULL, 10);
+	return error && error->errnum != ENOENT ? PP_TAKE(error) : NULL;
+}
+
+uint64_t topology_midr(const struct host *host, int32_t cpu)
+{
+	PP_AUTO(heap) char *text = NULL;
+	PP_AUTO(pp_error)
+	struct pp_error *error = host_read(
+		host, &text, "/sys/devices/system/cpu/cpu%d/regs/identification/midr_el1", cpu);
+
+	return error ? 0 : strtoull(text, NULL, 16);
 }
 
 struct pp_error *topology_count(const struct host *host, enum topology_level level, uint64_t *count)

@@ -10,6 +10,13 @@ enum topology_level { TOPOLOGY_CPU, TOPOLOGY_CORE, TOPOLOGY_DIE, TOPOLOGY_PACKAG
 PP_MUST_USE struct pp_error *topology_siblings(const struct host *host, int32_t cpu,
 					       enum topology_level level, struct id_set *siblings);
 
+/* The kernel's number for the core, die or package of @cpu; 0 if it gives none. */
+PP_MUST_USE struct pp_error *topology_id(const struct host *host, int32_t cpu,
+					 enum topology_level level, int32_t *id);
+
+/* The Main ID Register of an Arm CPU, which tells its model; 0 on any other. */
+uint64_t topology_midr(const struct host *host, int32_t cpu);
+
 /* How many of them have a CPU online. */
 PP_MUST_USE struct pp_error *topology_count(const struct host *host, enum topology_level level,
 					    uint64_t *count);

@@ -64,20 +64,13 @@ void section_write_tracing_data(const struct section_writer *writer)
 	out_bytes(writer->out, data->bytes, data->size);
 }
 
-void section_read_stored_names(struct section_reader *reader)
+void section_read_rest(struct section_reader *reader, struct cursor *rest)
 {
 	size_t size = cursor_left(&reader->bytes);
 	const void *copy = keep(reader, reader->bytes.at, size);
 
 	if (is_sound(reader))
-		reader->features->stored_names = cursor_over(copy, size, reader->bytes.swapped);
-}
-
-void section_write_stored_names(const struct section_writer *writer)
-{
-	const struct cursor *names = &writer->features->stored_names;
-
-	out_bytes(writer->out, names->at, cursor_left(names));
+		*rest = cursor_over(copy, size, reader->bytes.swapped);
 }
 
 static void read_build_id(struct section_reader *reader)
@@ -270,6 +263,58 @@ void section_read_cpu_capabilities(struct section_reader *reader)
 	}
 }
 
+/* How many capabilities from @first on are of the same PMU. */
+static size_t run_length(const struct features *features, size_t first)
+{
+	const struct pmu_capability *all = features->pmu_capabilities.items;
+	size_t past = first + 1;
+
+	while (past < features->pmu_capabilities.count && !strcmp(all[past].pmu, all[first].pmu))
+		past++;
+	return past - first;
+}
+
+static void write_capabilities(struct out *out, const struct pmu_capability *first, size_t count)
+{
+	out_u32(out, count);
+	for (size_t i = 0; i < count; i++) {
+		section_write_string(out, first[i].name);
+		section_write_string(out, first[i].value);
+	}
+}
+
+void section_write_cpu_capabilities(const struct section_writer *writer)
+{
+	const struct features *features = writer->features;
+
+	vec_each(&features->pmu_capabilities, first) {
+		if (capability_is_of_cpu(first)) {
+			write_capabilities(
+				writer->out, first,
+				run_length(features, first - features->pmu_capabilities.items));
+			return;
+		}
+	}
+	out_u32(writer->out, 0);
+}
+
+void section_write_pmu_capabilities(const struct section_writer *writer)
+{
+	const struct features *features = writer->features;
+	const struct pmu_capability *all = features->pmu_capabilities.items;
+	uint32_t pmus = 0;
+
+	for (size_t i = 0; i < features->pmu_capabilities.count; i += run_length(features, i))
+		pmus += !capability_is_of_cpu(&all[i]);
+	out_u32(writer->out, pmus);
+	for (size_t i = 0; i < features->pmu_capabilities.count; i += run_length(features, i)) {
+		if (capability_is_of_cpu(&all[i]))
+			continue;
+		write_capabilities(writer->out, &all[i], run_length(features, i));
+		section_write_string(writer->out, all[i].pmu);
+	}
+}
+
 /* Each PMU's name comes after its capabilities. */
 void section_read_pmu_capabilities(struct section_reader *reader)
 {
@@ -294,5 +339,14 @@ void section_read_hybrid_pmus(struct section_reader *reader)
 
 		pmu.cpus = section_read_string(reader);
 		PUSH_IF_SOUND(reader, &reader->features->hybrid_pmus, pmu);
+	}
+}
+
+void section_write_hybrid_pmus(const struct section_writer *writer)
+{
+	out_u32(writer->out, writer->features->hybrid_pmus.count);
+	vec_each(&writer->features->hybrid_pmus, pmu) {
+		section_write_string(writer->out, pmu->name);
+		section_write_string(writer->out, pmu->cpus);
 	}
 }

@@ -1,4 +1,4 @@
-/* The feature sections that are lists, and the strings in them. For features.c alone. */
+/* The feature sections that are lists, and the strings in them. For perfdata/ alone. */
 #pragma once
 
 #include "perfdata/features.h"
@@ -21,8 +21,10 @@ struct section_writer {
 const char *section_read_string(struct section_reader *reader);
 void section_write_string(struct out *out, const char *text);
 
+/* Sets @rest to such a copy of the bytes that are left. */
+void section_read_rest(struct section_reader *reader, struct cursor *rest);
+
 void section_read_tracing_data(struct section_reader *reader);
-void section_read_stored_names(struct section_reader *reader);
 void section_read_build_ids(struct section_reader *reader);
 void section_read_command_line(struct section_reader *reader);
 void section_read_events(struct section_reader *reader);
@@ -34,10 +36,12 @@ void section_read_pmu_capabilities(struct section_reader *reader);
 void section_read_hybrid_pmus(struct section_reader *reader);
 
 void section_write_tracing_data(const struct section_writer *writer);
-void section_write_stored_names(const struct section_writer *writer);
 void section_write_build_ids(const struct section_writer *writer);
 void section_write_command_line(const struct section_writer *writer);
 void section_write_events(const struct section_writer *writer);
 void section_write_pmus(const struct section_writer *writer);
 void section_write_groups(const struct section_writer *writer);
 void section_write_part_sizes(const struct section_writer *writer);
+void section_write_cpu_capabilities(const struct section_writer *writer);
+void section_write_pmu_capabilities(const struct section_writer *writer);
+void section_write_hybrid_pmus(const struct section_writer *writer);

@@ -3,7 +3,7 @@
 #include "abi/attr.h"
 #include "perfdata/feature_lists.h"
 
-enum field_kind { FIELD_END, FIELD_U32, FIELD_U64, FIELD_STRING };
+enum field_kind { FIELD_END, FIELD_U32, FIELD_U64, FIELD_STRING, FIELD_REST };
 
 struct field {
 	enum field_kind kind;
@@ -22,6 +22,7 @@ struct section_format {
 #define U32(member) { FIELD_U32, offsetof(struct features, member) }
 #define U64(member) { FIELD_U64, offsetof(struct features, member) }
 #define STRING(member) { FIELD_STRING, offsetof(struct features, member) }
+#define REST(member) { FIELD_REST, offsetof(struct features, member) }
 #define FIELDS(feature, ...) [FEATURE_##feature] = { #feature, .fields = { __VA_ARGS__ } }
 #define LIST(feature, reader, writer) [FEATURE_##feature] = { #feature, .read = (reader), .write = (writer) }
 #define OPAQUE(feature) [FEATURE_##feature] = { .name = #feature }
@@ -40,8 +41,8 @@ static const struct section_format formats[FEATURE_OWN_END] = {
 	FIELDS(TOTAL_MEM, U64(total_memory_kib)),
 	LIST(CMDLINE, section_read_command_line, section_write_command_line),
 	LIST(EVENT_DESC, section_read_events, section_write_events),
-	OPAQUE(CPU_TOPOLOGY),
-	OPAQUE(NUMA_TOPOLOGY),
+	FIELDS(CPU_TOPOLOGY, REST(cpu_topology)),
+	FIELDS(NUMA_TOPOLOGY, REST(numa_topology)),
 	OPAQUE(BRANCH_STACK),
 	LIST(PMU_MAPPINGS, section_read_pmus, section_write_pmus),
 	LIST(GROUP_DESC, section_read_groups, section_write_groups),
@@ -56,12 +57,15 @@ static const struct section_format formats[FEATURE_OWN_END] = {
 	OPAQUE(BPF_BTF),
 	FIELDS(COMPRESSED, U32(compression.version), U32(compression.type), U32(compression.level),
 	       U32(compression.ratio), U32(compression.ring_size)),
-	LIST(CPU_PMU_CAPS, section_read_cpu_capabilities, NULL),
+	LIST(CPU_PMU_CAPS, section_read_cpu_capabilities, section_write_cpu_capabilities),
 	FIELDS(CLOCK_DATA, U32(clock_data.version), U32(clock_data.clockid),
 	       U64(clock_data.wall_ns), U64(clock_data.clock_ns)),
-	LIST(HYBRID_TOPOLOGY, section_read_hybrid_pmus, NULL),
-	LIST(PMU_CAPS, section_read_pmu_capabilities, NULL),
-	LIST(STORED_NAMES, section_read_stored_names, section_write_stored_names),
+	LIST(HYBRID_TOPOLOGY, section_read_hybrid_pmus, section_write_hybrid_pmus),
+	LIST(PMU_CAPS, section_read_pmu_capabilities, section_write_pmu_capabilities),
+	OPAQUE(CPU_DOMAIN_INFO),
+	OPAQUE(E_MACHINE),
+	OPAQUE(CLN_SIZE),
+	FIELDS(STORED_NAMES, REST(stored_names)),
 	LIST(PART_SIZES, section_read_part_sizes, section_write_part_sizes),
 };
 
@@ -80,7 +84,7 @@ bool feature_is_encoded(unsigned feature)
 {
 	if (feature == FEATURE_BRANCH_STACK || feature == FEATURE_STAT) /* only flags */
 		return true;
-	return feature_is_decoded(feature) && (formats[feature].write || !formats[feature].read);
+	return feature_is_decoded(feature);
 }
 
 static void read_fields(struct section_reader *reader, const struct field *field)
@@ -92,6 +96,8 @@ static void read_fields(struct section_reader *reader, const struct field *field
 			*(uint32_t *)value = cursor_u32(&reader->bytes);
 		else if (field->kind == FIELD_U64)
 			*(uint64_t *)value = cursor_u64(&reader->bytes);
+		else if (field->kind == FIELD_REST)
+			section_read_rest(reader, value);
 		else
 			*(const char **)value = section_read_string(reader);
 	}
@@ -107,6 +113,8 @@ static void write_fields(struct out *out, const struct features *features,
 			out_u32(out, *(const uint32_t *)value);
 		else if (field->kind == FIELD_U64)
 			out_u64(out, *(const uint64_t *)value);
+		else if (field->kind == FIELD_REST)
+			out_bytes(out, ((const struct cursor *)value)->at, cursor_left(value));
 		else
 			section_write_string(out, *(const char *const *)value ?: "");
 	}

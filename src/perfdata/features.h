@@ -33,6 +33,12 @@ struct pmu_capability {
 	const char *pmu, *name, *value;
 };
 
+/* Those of the PMU named "cpu" have a section of their own. */
+static inline bool capability_is_of_cpu(const struct pmu_capability *capability)
+{
+	return !strcmp(capability->pmu, "cpu");
+}
+
 struct hybrid_pmu {
 	const char *name, *cpus;
 };
@@ -64,9 +70,9 @@ struct features {
 		uint32_t version, clockid;
 		uint64_t wall_ns, clock_ns; /* one moment, on both clocks */
 	} clock_data;
-	VEC(struct pmu_capability) pmu_capabilities;
+	VEC(struct pmu_capability) pmu_capabilities; /* those of one PMU are together */
 	VEC(struct hybrid_pmu) hybrid_pmus;
-	struct cursor stored_names; /* as it is stored */
+	struct cursor stored_names, cpu_topology, numa_topology; /* as they are stored */
 	struct arena storage;
 };
 
@@ -98,7 +104,7 @@ PP_MUST_USE struct pp_error *features_decode(struct features *features, struct e
 
 /*
  * Appends the section of @feature, whether or not it is in `present`. FEATURE_EVENT_DESC describes
- * @events. Appends nothing for the topology and capability features, which we only read.
+ * @events. Appends nothing for a feature that is not decoded.
  */
 void features_encode(struct out *out, const struct features *features,
 		     const struct event_table *events, enum feature feature);

@@ -53,6 +53,9 @@ enum feature {
 	FEATURE_PMU_CAPS,
 	/* The first number that perf 6.1 does not use, which ends the features of its pipes. */
 	FEATURE_KNOWN_END,
+	FEATURE_CPU_DOMAIN_INFO = FEATURE_KNOWN_END,
+	FEATURE_E_MACHINE,
+	FEATURE_CLN_SIZE,
 	FEATURE_STORED_NAMES = 160, /* our own: symbols/stored_names.h */
 	FEATURE_PART_SIZES, /* likewise: how long each data.N is */
 	FEATURE_OWN_END,

@@ -1,5 +1,6 @@
 #include "recorder/aux_tracer.h"
 
+#include "host/topology.h"
 #include "recorder/roles.h"
 
 enum { SPE_SAFE_PERIOD = 4096 }; /* the greatest least period that a CPU may have */
@@ -49,12 +50,15 @@ static void configure_intel_pt(struct aux_tracer *tracer, const struct host *hos
 }
 
 /* Decoders give the samples that they make the fields of this event. */
-static void configure_arm_spe(const struct aux_tracer *tracer, const struct host *host,
+static void configure_arm_spe(struct aux_tracer *tracer, const struct host *host,
 			      const struct pmu *pmu, struct event_spec *spec, uint64_t period)
 {
 	struct perf_event_attr *attr = &spec->attr;
 
-	period = period ?: trace_pmu_number(host, pmu, "caps/min_interval");
+	tracer->host = *host;
+	tracer->cpus = spec->cpus;
+	tracer->min_interval = trace_pmu_number(host, pmu, "caps/min_interval");
+	period = period ?: tracer->min_interval;
 	if (!spec->terms.period)
 		spec->terms.period = period ?: SPE_SAFE_PERIOD;
 	attr->sample_type |= PERF_SAMPLE_DATA_SRC;
@@ -147,14 +151,59 @@ static void encode_intel_pt_info(struct out *records, const struct aux_tracer *t
 	auxtrace_info_encode(records, AUXTRACE_INTEL_PT, words, ARRAY_SIZE(words), filter);
 }
 
+static bool spe_cpus_differ(const struct aux_tracer *tracer)
+{
+	uint64_t first = 0;
+
+	vec_each(&tracer->cpus, cpu) {
+		uint64_t midr = topology_midr(&tracer->host, *cpu);
+
+		first = first ?: midr;
+		if (midr && midr != first)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * What a data source means depends on the model of the CPU. Version 2 has that for each CPU, but
+ * perf 6.1 finds no trace in a recording with it. So version 1, with which a decoder goes by the
+ * CPUID feature, is kept wherever that is as good.
+ */
+static void encode_arm_spe_info(struct out *records, const struct aux_tracer *tracer)
+{
+	enum { VERSION = 2, HEADER_WORDS = 4, PARAMETERS = 3, CPU_WORDS = 3 + PARAMETERS };
+	enum { MAX_CPUS = 256 };
+	static const uint64_t cpu_magic = 0x1010101010101010;
+	size_t count = tracer->cpus.count;
+
+	if (count > MAX_CPUS || !spe_cpus_differ(tracer)) {
+		uint64_t words[] = { tracer->pmu_type, tracer->switches != NO_SWITCH_RECORDS };
+
+		auxtrace_info_encode(records, AUXTRACE_ARM_SPE, words, ARRAY_SIZE(words), "");
+		return;
+	}
+
+	uint64_t words[HEADER_WORDS + MAX_CPUS * CPU_WORDS] = { VERSION, HEADER_WORDS,
+								tracer->pmu_type, count };
+
+	for (size_t i = 0; i < count; i++) {
+		int32_t cpu = tracer->cpus.items[i];
+		uint64_t of_cpu[CPU_WORDS] = { cpu_magic,	 cpu,
+					       PARAMETERS,	 topology_midr(&tracer->host, cpu),
+					       tracer->pmu_type, tracer->min_interval };
+
+		memcpy(&words[HEADER_WORDS + i * CPU_WORDS], of_cpu, sizeof(of_cpu));
+	}
+	auxtrace_info_encode(records, AUXTRACE_ARM_SPE, words, HEADER_WORDS + count * CPU_WORDS,
+			     "");
+}
+
 void aux_tracer_encode_info(struct out *records, const struct aux_tracer *tracer,
 			    const struct time_conversion *time)
 {
-	uint64_t spe_words[] = { tracer->pmu_type, tracer->switches != NO_SWITCH_RECORDS };
-
 	if (tracer->kind == TRACE_INTEL_PT)
 		encode_intel_pt_info(records, tracer, time);
 	else
-		auxtrace_info_encode(records, AUXTRACE_ARM_SPE, spe_words, ARRAY_SIZE(spe_words),
-				     "");
+		encode_arm_spe_info(records, tracer);
 }

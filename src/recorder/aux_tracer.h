@@ -26,6 +26,11 @@ struct aux_tracer {
 	struct tsc_ratio tsc_ratio;
 	uint64_t max_nonturbo_ratio;
 	const char *filter; /* borrowed from its spec */
+
+	/* Of Arm SPE. */
+	struct host host;
+	struct id_set cpus; /* that can trace; borrowed from its spec */
+	uint64_t min_interval;
 };
 
 /*

@@ -1,10 +1,14 @@
 #include "recorder/event_facts.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <time.h>
 
 #include "base/clock.h"
-#include "host/pmu.h"
+#include "host/topology.h"
+#include "host/trace_pmu.h"
+#include "recorder/pmu_facts.h"
 
 enum { CLOCK_DATA_VERSION = 1 };
 
@@ -25,20 +29,40 @@ static struct pp_error *add_groups(struct features *features, const struct event
 	return NULL;
 }
 
-static struct pp_error *add_pmus(struct features *features, const struct host *host)
+/* perf decodes a trace of SPE by this model, so it is that of a CPU that traces, if any does. */
+static struct pp_error *add_arm_cpuid(struct features *features, const struct host *host,
+				      const struct pmus *pmus, const struct event_specs *specs)
+{
+	char text[sizeof("0x") + 16];
+	int32_t cpu = 0;
+
+	vec_each(pmus, pmu) {
+		if (trace_kind_of(pmu) != TRACE_ARM_SPE || !pmu->cpus.count)
+			continue;
+		vec_each(specs, spec)
+			cpu = spec->attr.type == pmu->type ? pmu->cpus.items[0] : cpu;
+	}
+
+	uint64_t midr = topology_midr(host, cpu);
+
+	if (!midr)
+		return NULL;
+	snprintf(text, sizeof(text), "0x%016" PRIx64, midr);
+	features->cpuid = arena_strdup(&features->storage, text);
+	if (!features->cpuid)
+		return pp_out_of_memory();
+	feature_set_add(&features->present, FEATURE_CPUID);
+	return NULL;
+}
+
+static struct pp_error *add_pmus(struct features *features, const struct host *host,
+				 const struct event_specs *specs)
 {
 	PP_AUTO(pmus) struct pmus pmus = {};
 
 	PP_TRY(pmus_read(host, &pmus));
-	vec_each(&pmus, pmu) {
-		const char *name = arena_strdup(&features->storage, pmu->name);
-
-		if (!name)
-			return pp_out_of_memory();
-		PP_TRY(vec_push(&features->pmus, (struct pmu_mapping){ pmu->type, name }));
-		feature_set_add(&features->present, FEATURE_PMU_MAPPINGS);
-	}
-	return NULL;
+	PP_TRY(pmu_facts_collect(features, host, &pmus));
+	return add_arm_cpuid(features, host, &pmus, specs);
 }
 
 /* One moment on both clocks lets a reader give each sample its time of day. */
@@ -71,5 +95,5 @@ struct pp_error *event_facts_collect(struct features *features, const struct hos
 			feature_set_add(&features->present, FEATURE_BRANCH_STACK);
 	}
 	PP_TRY(add_groups(features, specs));
-	return add_pmus(features, host);
+	return add_pmus(features, host, specs);
 }

@@ -1,9 +1,12 @@
 #include "recorder/facts.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/utsname.h>
 
 #include "base/version.h"
 #include "host/cpus.h"
+#include "perfdata/topology_encode.h"
 
 /* Keeps @text up to the end of its line. */
 static struct pp_error *set_text(struct features *features, enum feature feature,
@@ -40,22 +43,78 @@ static struct pp_error *add_cpu_counts(struct features *features, const struct h
 	return NULL;
 }
 
-static struct pp_error *add_cpu_description(struct features *features, const struct host *host)
+/* Takes @error. A container may hide what the section is made from, and that is no failure. */
+static struct pp_error *keep_section(struct features *features, enum feature feature,
+				     struct out *section, struct pp_error *error)
+{
+	size_t size = error ? 0 : section->size;
+
+	if (error && error->errnum == ENOMEM)
+		return error;
+	pp_error_free(error);
+	return features_decode(features, NULL, feature, cursor_over(section->bytes, size, false));
+}
+
+static struct pp_error *add_topology(struct features *features, const struct host *host)
+{
+	PP_AUTO(out) struct out cpus = {};
+	PP_AUTO(out) struct out nodes = {};
+
+	PP_TRY(keep_section(features, FEATURE_CPU_TOPOLOGY, &cpus,
+			    cpu_topology_encode(&cpus, host, features->cpus_available)));
+	return keep_section(features, FEATURE_NUMA_TOPOLOGY, &nodes,
+			    numa_topology_encode(&nodes, host));
+}
+
+static struct pp_error *add_cpu_description(struct features *features, const char *cpuinfo)
 {
 	/* Each architecture has its own word for it, and arm64 has none. */
 	static const char *const keys[] = { "model name", "Model Name", "cpu model", "cpu",
 					    "uarch" };
-	PP_AUTO(heap) char *text = NULL;
 
-	pp_error_free(host_read(host, &text, "/proc/cpuinfo")); /* not worth a recording */
 	array_each(keys, key) {
-		const char *model = text ? keyed_value(text, *key) : NULL;
+		const char *model = keyed_value(cpuinfo, *key);
 
 		if (model)
 			return set_text(features, FEATURE_CPUDESC, &features->cpu_description,
 					model);
 	}
 	return NULL;
+}
+
+/* As in "AuthenticAMD,25,17,1". */
+static struct pp_error *add_x86_cpuid(struct features *features, const char *cpuinfo)
+{
+	static const char *const keys[] = { "vendor_id", "cpu family", "model", "stepping" };
+	PP_AUTO(out) struct out parts = {};
+	PP_AUTO(heap) char *cpuid = NULL;
+
+	array_each(keys, key) {
+		const char *value = keyed_value(cpuinfo, *key);
+
+		if (!value)
+			return NULL;
+		out_printf(&parts, "%s%.*s", key == keys ? "" : ",", (int)strcspn(value, "\n"),
+			   value);
+	}
+	PP_TRY(out_take_string(&parts, &cpuid));
+	return set_text(features, FEATURE_CPUID, &features->cpuid, cpuid);
+}
+
+/* Only the start is read: the kernel makes a page of text for every two or three CPUs. */
+static struct pp_error *add_cpu_model(struct features *features, const struct host *host)
+{
+	PP_AUTO(heap) char *path = NULL;
+	char cpuinfo[4096] = "";
+
+	PP_TRY(host_path(host, &path, "/proc/cpuinfo"));
+
+	PP_AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0 || read(fd, cpuinfo, sizeof(cpuinfo) - 1) < 0)
+		return NULL; /* not worth a recording */
+	PP_TRY(add_cpu_description(features, cpuinfo));
+	return add_x86_cpuid(features, cpuinfo);
 }
 
 struct pp_error *facts_collect(struct features *features, const struct host *host,
@@ -70,5 +129,6 @@ struct pp_error *facts_collect(struct features *features, const struct host *hos
 
 	PP_TRY(add_names(features));
 	PP_TRY(add_cpu_counts(features, host));
-	return add_cpu_description(features, host);
+	PP_TRY(add_topology(features, host));
+	return add_cpu_model(features, host);
 }

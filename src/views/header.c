@@ -115,13 +115,12 @@ static void write_clock(struct out *out, const struct features *features)
 		   clock % NS_PER_SECOND, name);
 }
 
-/* Those of the PMU named "cpu" have a section of their own. */
 static void write_capabilities(struct out *out, const struct features *features, bool of_cpu)
 {
 	const char *pmu = NULL;
 
 	vec_each(&features->pmu_capabilities, capability) {
-		if (of_cpu != !strcmp(capability->pmu, "cpu"))
+		if (of_cpu != capability_is_of_cpu(capability))
 			continue;
 		if (pmu && !strcmp(pmu, capability->pmu)) {
 			out_string(out, ", ");
@@ -235,9 +234,11 @@ static void write_other_features(struct out *out, const struct features *feature
 	for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
 		bool is_flag = feature == FEATURE_BRANCH_STACK || feature == FEATURE_AUXTRACE ||
 			       feature == FEATURE_STAT;
+		bool is_only_kept =
+			feature == FEATURE_CPU_TOPOLOGY || feature == FEATURE_NUMA_TOPOLOGY;
 
 		if (feature_set_has(&features->present, feature)) {
-			if (!feature_is_decoded(feature) && !is_flag)
+			if (is_only_kept || (!feature_is_decoded(feature) && !is_flag))
 				feature_set_add(&undecoded, feature);
 		} else if (feature < FEATURE_KNOWN_END && feature_name(feature) &&
 			   !feature_set_has(&features->damaged, feature)) {

@@ -241,7 +241,9 @@ static bool write_feature(struct out *out, struct cursor *body)
 	uint64_t feature = cursor_u64(body);
 
 	out_printf(out, " %" PRIu64, feature);
-	if (feature < FEATURE_KNOWN_END && feature_name(feature))
+	/* An empty one ends the list, under the first number that its writer did not know. */
+	if ((feature < FEATURE_KNOWN_END || cursor_left(body)) && feature < FEATURE_BITS &&
+	    feature_name(feature))
 		out_printf(out, " (%s)", feature_name(feature));
 	return !body->overrun;
 }

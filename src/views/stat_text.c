@@ -14,18 +14,6 @@ enum {
 	INTERVALS_PER_HEADING = 25,
 };
 
-static void print_ids(struct out *out, const struct id_set *ids, bool joins_ranges)
-{
-	for (size_t first = 0, last = 0; first < ids->count; first = ++last) {
-		while (joins_ranges && last + 1 < ids->count &&
-		       ids->items[last + 1] == ids->items[last] + 1)
-			last++;
-		out_printf(out, "%s%d", first ? "," : "", ids->items[first]);
-		if (last > first)
-			out_printf(out, "-%d", ids->items[last]);
-	}
-}
-
 static void print_target(struct out *out, const struct count_plan *plan)
 {
 	const struct target *target = &plan->target;
@@ -39,14 +27,14 @@ static void print_target(struct out *out, const struct count_plan *plan)
 		break;
 	case TARGET_TASKS:
 		out_string(out, target->pids.count ? "process id '" : "thread id '");
-		print_ids(out, target->pids.count ? &target->pids : &target->tids, false);
+		id_set_write(out, target->pids.count ? &target->pids : &target->tids, false);
 		break;
 	case TARGET_USER:
 		out_printf(out, "user id '%u", target->user);
 		break;
 	case TARGET_CPUS:
 		out_string(out, target->cpus.count ? "'CPU(s) " : "'system wide");
-		print_ids(out, &target->cpus, true);
+		id_set_write(out, &target->cpus, true);
 		break;
 	}
 	out_char(out, '\'');

@@ -1,0 +1,8 @@
+/* What a recording says about the machine's PMUs: their types, capabilities and kinds of core. */
+#pragma once
+
+#include "host/pmu.h"
+#include "perfdata/features.h"
+
+PP_MUST_USE struct pp_error *pmu_facts_collect(struct features *features, const struct host *host,
+					       const struct pmus *pmus);
