@@ -291,4 +291,24 @@ case_no_memory_is_misused_or_lost() {
 	expect_stdout 'touch$'
 }
 
+# Both kinds of core are the software PMU, and their event is the page fault.
+case_the_halves_of_a_hybrid_event_share_a_table() {
+	need root sampling
+	skip_unless mount-namespaces can_mount
+	local kind option
+	for kind in big little; do
+		mkdir -p devices/$kind/events
+		echo 1 >devices/$kind/type
+		cp /sys/devices/system/cpu/online devices/$kind/cpus
+		echo config=2 >devices/$kind/events/touches
+	done
+	for option in '' --no-hybrid-merge; do
+		unshare --mount sh -c "mount --bind devices /sys/bus/event_source/devices &&
+			pprof top --stdio -d 600 -n -e touches:u -c 1 $option faults 100" >"table$option"
+	done
+	expect_line table "of event 'touches:u'"
+	expect_line table ' 200 .* touch$'
+	expect_equal "$(grep -c ' 100 .* touch$' table--no-hybrid-merge)" 2
+}
+
 run_cases "$@"

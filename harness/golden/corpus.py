@@ -22,8 +22,11 @@ def report(entry, *options):
 
 
 def rows_of(table):
-    cells = (row.cells for row in table.rows)
-    return [(comm, dso, int(samples), int(period)) for _, samples, period, comm, dso in cells]
+    """perf has no name for where skid ends."""
+    return [
+        (comm, dso.replace("[kernel skid]", "[unknown]"), int(samples), int(period))
+        for _, samples, period, comm, dso in (row.cells for row in table.rows)
+    ]
 
 
 def with_cut_names(rows):

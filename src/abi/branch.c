@@ -47,6 +47,7 @@ struct branch sample_branch(const struct sample *sample, uint32_t index)
 		.aborted_transaction = bit_field(flags, 3, 1),
 		.cycles = bit_field(flags, 4, 16),
 		.type = type + (type == TYPE_EXTENDED ? bit_field(flags, 26, 4) : 0),
+		.speculation = bit_field(flags, 24, 2),
 	};
 }
 

@@ -3,13 +3,23 @@
 
 #include "abi/sample.h"
 
+/* The kernel's PERF_BR_SPEC_*. */
+enum speculation { SPECULATION_UNKNOWN, SPECULATED_WRONGLY, NOT_SPECULATED, SPECULATED_RIGHTLY };
+
 struct branch {
 	uint64_t from, to;
 	bool was_mispredicted, was_predicted; /* neither, if the hardware does not say */
 	bool in_transaction, aborted_transaction;
 	uint16_t cycles; /* since the branch before; 0 if unknown */
 	uint8_t type; /* 0 if unknown */
+	enum speculation speculation;
 };
+
+/* Not if the hardware has yet to fill the entry, or if the CPU ran it and then threw it away. */
+static inline bool branch_was_taken(struct branch branch)
+{
+	return (branch.from || branch.to) && branch.speculation != SPECULATED_WRONGLY;
+}
 
 /* Whether the stack holds the calls that are still open, and not the latest branches. */
 static inline bool attr_has_call_stack(const struct perf_event_attr *attr)

@@ -80,6 +80,10 @@ static const struct option_spec specs[] = {
 	  option_true, AT(plan.sampling.wants_overwriting) },
 	{ 0, "no-inline", NULL, "show only the functions that were really called", option_true,
 	  AT(hides_inlined) },
+	{ 0, "hybrid-merge", NULL, "add up an event over the kinds of core (the default)",
+	  option_true, AT(top.live.merges_hybrid) },
+	{ 0, "no-hybrid-merge", NULL, "give each kind of core of a hybrid CPU its own table",
+	  option_false, AT(top.live.merges_hybrid) },
 };
 
 static struct pp_error *settle_display(struct run *run)
@@ -142,7 +146,7 @@ static struct pp_error *start(struct run *run)
 	live->frames.sources.with_inlined = !run->hides_inlined;
 	top->annotation.annotator.hides_inlined = run->hides_inlined;
 	report_choose_sources(&top->report, &live->profile);
-	PP_TRY(event_sets_build(&top->sets, events, &(struct features){}, GROUP_NEVER));
+	PP_TRY(event_sets_build(&top->sets, live->events, &(struct features){}, GROUP_NEVER));
 	return run->plan.command ? workload_release(&top->workload) : NULL;
 }
 
@@ -151,7 +155,8 @@ static struct pp_error *run_top(struct console *console, int argc, char **argv)
 	PP_AUTO(run)
 	struct run run = {
 		.top = { console, DEFAULT_REPORT_OPTIONS,
-			 .delay_ns = (uint64_t)DEFAULT_DELAY_SECONDS * NS_PER_SECOND },
+			 .delay_ns = (uint64_t)DEFAULT_DELAY_SECONDS * NS_PER_SECOND,
+			 .live.merges_hybrid = true },
 		.machine = this_machine(&console->notifier),
 	};
 	struct record_plan *plan = &run.plan;

@@ -229,12 +229,6 @@ static struct pp_error *add_branch(struct profile *profile, const struct step *s
 	return arrive(profile);
 }
 
-/* The hardware has yet to fill an entry that is all zero. */
-static bool was_taken(struct branch branch)
-{
-	return branch.from || branch.to;
-}
-
 static struct pp_error *add_branches(struct profile *profile, const struct step *step)
 {
 	uint32_t count = sample_branch_count(step->attr, &step->sample);
@@ -242,7 +236,7 @@ static struct pp_error *add_branches(struct profile *profile, const struct step 
 	for (uint32_t i = 0; i < count; i++) {
 		struct branch branch = sample_branch(&step->sample, i);
 
-		if (was_taken(branch))
+		if (branch_was_taken(branch))
 			PP_TRY(add_branch(profile, step, branch));
 	}
 	return NULL;
@@ -286,7 +280,7 @@ struct pp_error *profile_add_hidden(struct profile *profile, const struct step *
 	if (profile->aspects & ASPECT_BRANCHES) {
 		weight.samples = 0;
 		for (uint32_t i = sample_branch_count(step->attr, &step->sample); i--;)
-			weight.samples += was_taken(sample_branch(&step->sample, i));
+			weight.samples += branch_was_taken(sample_branch(&step->sample, i));
 		weight.period = weight.samples;
 	}
 	PP_TRY(vec_reach(&profile->hidden, step->event, (struct weight){}));

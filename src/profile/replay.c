@@ -5,6 +5,7 @@
 #include "abi/attr.h"
 #include "base/limits.h"
 #include "perfdata/features.h"
+#include "profile/skid.h"
 
 /* A pipe brings its build ids as records, so the table can grow while it is read. */
 static struct pp_error *learn_build_ids(struct replay *replay)
@@ -255,6 +256,7 @@ static struct pp_error *next_step(struct replay *replay, const struct step **ste
 	for (;;) {
 		PP_TRY(timeline_next(&replay->timeline, step));
 		if (likely(*step)) {
+			PP_TRY(skid_note(&replay->timeline));
 			if (likely(replay->events == replay->timeline.events) ||
 			    merge_event(replay))
 				return NULL;

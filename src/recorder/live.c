@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "profile/decay.h"
+#include "profile/skid.h"
+#include "recorder/pmu_facts.h"
 #include "symbols/jit_map.h"
 
 /* Tables of these only grow, so beyond a limit all is thrown away and begun again. */
@@ -14,7 +16,7 @@ static struct pp_error *start_tables(struct live *live)
 	PP_TRY(objects_new(&live->symbols, objects));
 	live->timeline.events = collector_events(live->collector);
 	live->frames.timeline = &live->timeline;
-	live->frames.events = live->timeline.events;
+	live->frames.events = live->events;
 	live->frames.sources.objects = *objects;
 	live->frames.sources.notifier = live->symbols.notifier;
 	live->frames.unwinder.rules.objects = *objects;
@@ -65,8 +67,24 @@ static struct pp_error *renew_overgrown_tables(struct live *live)
 	return collector_start_afresh(live->collector) ?: start_tables(live);
 }
 
+static struct pp_error *merge_hybrid(struct live *live)
+{
+	PP_AUTO(features) struct features features = {};
+	PP_AUTO(pmus) struct pmus pmus = {};
+
+	PP_TRY(pmus_read(live->host, &pmus));
+	PP_TRY(pmu_facts_collect(&features, live->host, &pmus));
+	PP_TRY(hybrid_merge_build(&live->hybrid, live->events, &features, NULL));
+	if (live->hybrid.has_merged)
+		live->events = &live->hybrid.events;
+	return NULL;
+}
+
 struct pp_error *live_init(struct live *live)
 {
+	live->events = collector_events(live->collector);
+	if (live->merges_hybrid)
+		PP_TRY(merge_hybrid(live));
 	uname(&live->system);
 	live->symbols.kernel_release = live->system.release;
 	live->symbols.held = &live->binaries;
@@ -116,6 +134,9 @@ static struct pp_error *add_sample(struct live *live, const struct step *step)
 {
 	enum verdict verdict = SAMPLE_SHOWN;
 
+	PP_TRY(skid_note(&live->timeline));
+	if (live->hybrid.has_merged)
+		live->timeline.step.event = live->hybrid.whole_of.items[step->event];
 	live->binaries.sampled_tid = step->thread->tid;
 	if (filter_is_set(live->fresh.filter))
 		PP_TRY(filter_judge(live->fresh.filter, &live->frames, step, &verdict));
@@ -249,5 +270,6 @@ void live_fini(struct live *live)
 	end_tables(live);
 	held_files_fini(&live->binaries);
 	jit_watch_fini(&live->jits);
+	hybrid_merge_fini(&live->hybrid);
 	out_fini(&live->haul.records);
 }

@@ -6,6 +6,7 @@
 
 #include <sys/utsname.h>
 
+#include "profile/hybrid.h"
 #include "profile/profile.h"
 #include "recorder/collector.h"
 #include "recorder/jit_watch.h"
@@ -21,20 +22,23 @@ struct live_choices {
 	bool hides_kernel, hides_user;
 };
 
-/* Set the first five fields, whose pointers are borrowed, and zero the rest. It must not move. */
+/* Set the first six fields, whose pointers are borrowed, and zero the rest. It must not move. */
 struct live {
 	struct collector *collector;
 	const struct host *host;
 	struct symbol_options symbols;
 	struct live_choices choices;
+	bool merges_hybrid;
 	struct profile profile; /* its `aspects` and `filter` */
 
+	const struct event_table *events; /* that the profile refers to */
 	struct frames frames; /* what its `sources` are asked for may be set after live_init() */
 	struct haul haul; /* the latest */
 	uint64_t samples_per_second; /* between the last two refreshes */
 
 	struct profile fresh; /* since the last refresh */
 	struct timeline timeline;
+	struct hybrid_merge hybrid;
 	struct utsname system;
 	struct held_files binaries;
 	struct jit_watch jits;

@@ -20,6 +20,8 @@ static const struct {
 	[GAP_MISSING_USER_STACKS] = { "Missing User Stacks",
 				      "deferred chains are not read: record with --call-graph fp" },
 	[GAP_CUT_STACKS] = { "Cut Stacks", "their outer callers are unknown" },
+	[GAP_KERNEL_SKID] = { "Kernel Skid",
+			      "user-space events whose interrupt came after the thread had entered the kernel" },
 	[GAP_UNDECODED_TRACES] = { "Undecoded Traces",
 				   "pprof does not decode hardware traces; --no-itrace hides this" },
 	[GAP_UNDECODED_TRACEPOINTS] = { "Undecoded Tracepoints",
@@ -51,6 +53,8 @@ bool gap_is_routine(const struct gaps *gaps, enum gap gap)
 {
 	enum { HANDFUL = 20 };
 
+	if (gap == GAP_KERNEL_SKID)
+		return true;
 	return gap == GAP_CUT_STACKS && gaps->cuts.count == 1 &&
 	       gaps->cuts.items[0].reason == WALK_NO_COPY &&
 	       gaps->counts[gap] <= MAX_OF((uint64_t)HANDFUL, gaps->stacks / 100);

@@ -10,6 +10,7 @@
 #define IS_REMOTE(word) ((word) >> 37 & 0x1)
 #define BLOCKED(word) ((word) >> 40 & 0x7)
 #define HOPS(word) ((word) >> 43 & 0x7)
+#define REGION(word) ((word) >> 46 & 0x1f)
 
 /* The low bits of LEVELS and TLB. */
 enum { UNKNOWN = 1, HIT = 2, MISS = 4, FIRST_LEVEL_BIT = 3 };
@@ -43,6 +44,27 @@ static const char *const hops[8] = {
 static const char *const snoops[] = { "N/A", "None", "Hit", "Miss", "HitM", "Fwd", "Peer", NULL };
 static const char *const tlbs[] = { "L1", "L2", "Walker", "Fault", NULL };
 static const char *const blockers[] = { "N/A", "Data", "Addr", NULL };
+static const char *const regions[] = {
+	[1] = "Reserved",
+	"Local shared cache",
+	"Local non-shared cache",
+	"Other I/O agent",
+	"Other shared cache",
+	"Other non-shared cache",
+	"MMIO",
+};
+
+enum { FIRST_MEMORY_REGION = ARRAY_SIZE(regions), MEMORY_REGIONS = 8 };
+
+static void write_region(struct out *out, unsigned region)
+{
+	if (region < FIRST_MEMORY_REGION)
+		out_printf(out, "|RGN %s", regions[region]);
+	else if (region < FIRST_MEMORY_REGION + MEMORY_REGIONS)
+		out_printf(out, "|RGN Memory %u", region - FIRST_MEMORY_REGION);
+	else
+		out_printf(out, "|RGN %#x", region);
+}
 
 static void write_names(struct out *out, const char *const *names, uint64_t bits)
 {
@@ -89,6 +111,8 @@ void data_source_write(struct out *out, uint64_t data_src)
 	out_string(out, LOCK(data_src) & UNKNOWN ? "N/A" : LOCK(data_src) ? "Yes" : "No");
 	out_string(out, "|BLK  ");
 	write_names(out, blockers, BLOCKED(data_src));
+	if (REGION(data_src))
+		write_region(out, REGION(data_src));
 }
 
 void page_size_write(struct out *out, uint64_t size)

@@ -19,6 +19,7 @@ struct format {
 	struct places places; /* has the fields */
 	bool with_chain;
 	bool with_bare_chain; /* see branches_write_chain() */
+	struct branch_counters counters;
 	struct out name; /* padded and escaped */
 	struct out task; /* the fields up to the CPU, as of the last sample */
 	struct context task_of;
@@ -81,6 +82,9 @@ static struct pp_error *add_formats(struct script *script)
 				    !script->options->hides_call_graph;
 		format.with_bare_chain =
 			(format.places.fields & (FIELD_BRSTACK | NAME_FIELDS)) == FIELD_BRSTACK;
+		if (format.places.fields & FIELD_BRCNTR)
+			format.counters = branch_counters_of(
+				recording_features(script->replay->first), events, event);
 		PP_TRY(vec_push(&script->formats, format));
 
 		struct out *name = &vec_last(&script->formats)->name;
@@ -233,6 +237,8 @@ static void write_access(struct out *out, uint32_t fields, const struct sample *
 		out_decimal(out, sample->weight, ADDRESS_WIDTH, ' ');
 	if (fields & FIELD_INS_LAT)
 		out_decimal(out, sample->weight2, ADDRESS_WIDTH, ' ');
+	if (fields & FIELD_RETIRE_LAT)
+		out_decimal(out, sample->weight3, ADDRESS_WIDTH, ' ');
 }
 
 static void write_pages(struct out *out, uint32_t fields, const struct sample *sample)
@@ -280,7 +286,7 @@ static struct pp_error *write_details(struct script *script, struct format *form
 	if (fields & FIELD_IP)
 		PP_TRY(write_code_address(script, format, step));
 	if (fields & (FIELD_BRSTACK | FIELD_BRSTACKSYM))
-		PP_TRY(branches_write(out, format->places.frames, step, fields));
+		PP_TRY(branches_write(out, format->places.frames, step, fields, format->counters));
 	write_pages(out, fields, &step->sample);
 	out_char(out, '\n');
 	return NULL;

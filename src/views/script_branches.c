@@ -26,17 +26,74 @@ static struct pp_error *write_end(struct out *out, struct frames *frames, const 
 	return NULL;
 }
 
-struct pp_error *branches_write(struct out *out, struct frames *frames, const struct step *step,
-				uint32_t fields)
+static unsigned counter_width(const struct features *features)
 {
-	uint32_t count = sample_branch_count(step->attr, &step->sample);
+	enum { USUAL_WIDTH = 2, MAX_WIDTH = 32 };
+
+	vec_each(&features->pmu_capabilities, capability) {
+		unsigned long width = strtoul(capability->value, NULL, 10);
+
+		if (!strcmp(capability->name, "branch_counter_width") && width &&
+		    width <= MAX_WIDTH)
+			return width;
+	}
+	return USUAL_WIDTH;
+}
+
+struct branch_counters branch_counters_of(const struct features *features,
+					  const struct event_table *events,
+					  const struct event *event)
+{
+	size_t index = event - events->events.items, first = index, past = index + 1;
+	struct branch_counters counters = { .width = counter_width(features) };
+
+	vec_each(&features->groups, group) {
+		if (index >= group->leader && index - group->leader < group->member_count) {
+			first = group->leader;
+			past = MIN_OF(first + group->member_count, events->events.count);
+		}
+	}
+	for (size_t i = first; i < past && counters.count < 64 / counters.width; i++)
+		counters.count += !!(events->events.items[i].attr.branch_sample_type &
+				     PERF_SAMPLE_BRANCH_COUNTERS);
+	return counters;
+}
+
+/* A counter stops at its greatest value. */
+static void write_counters(struct out *out, uint64_t word, struct branch_counters counters)
+{
+	uint64_t greatest = BIT(counters.width) - 1;
+
+	for (unsigned i = 0; i < counters.count; i++, word >>= counters.width) {
+		out_char(out, i ? ',' : '/');
+		out_decimal(out, word & greatest, 0, ' ');
+		if ((word & greatest) == greatest)
+			out_char(out, '+');
+	}
+}
+
+/*
+ * BOLT and llvm-profgen take every entry for a branch that was taken, whatever its last field says,
+ * so those of a wrong path are shown only on request.
+ */
+struct pp_error *branches_write(struct out *out, struct frames *frames, const struct step *step,
+				uint32_t fields, struct branch_counters counters)
+{
+	static const char *const speculations[] = { "/-", "/SPEC_WRONG_PATH",
+						    "/NON_SPEC_CORRECT_PATH",
+						    "/SPEC_CORRECT_PATH" };
+	const struct words *counts = &step->sample.branch_counters;
+	uint32_t count = sample_branch_count(step->attr, &step->sample), shown = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
 		struct branch branch = sample_branch(&step->sample, i);
 
+		if (branch.speculation == SPECULATED_WRONGLY && !(fields & FIELD_WRONG_PATH))
+			continue;
 		/* perf runs the first symbol into the field before it. */
-		if (fields & FIELD_BRSTACK || (!i && fields & FIELD_IP))
+		if (fields & FIELD_BRSTACK || (!shown && fields & FIELD_IP))
 			out_char(out, ' ');
+		shown++;
 		PP_TRY(write_end(out, frames, step, fields, branch.from));
 		PP_TRY(write_end(out, frames, step, fields, branch.to));
 		out_string(out, branch.was_mispredicted ? "M/"
@@ -47,6 +104,10 @@ struct pp_error *branches_write(struct out *out, struct frames *frames, const st
 		out_decimal(out, branch.cycles, 0, ' ');
 		out_char(out, '/');
 		out_string(out, branch_type_name(branch.type));
+		if (branch.speculation || fields & FIELD_BRCNTR)
+			out_string(out, speculations[branch.speculation]);
+		if (i < counts->count)
+			write_counters(out, words_at(counts, i), counters);
 		out_char(out, ' ');
 	}
 	return NULL;

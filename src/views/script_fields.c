@@ -37,8 +37,11 @@ static const struct field_spec {
 	{ "data_src", FIELD_DATA_SRC, PERF_SAMPLE_DATA_SRC, "DATA_SRC", "-d" },
 	{ "weight", FIELD_WEIGHT, PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT, "WEIGHT", "-W" },
 	{ "ins_lat", FIELD_INS_LAT, PERF_SAMPLE_WEIGHT_STRUCT, "WEIGHT_STRUCT", "-W" },
+	{ "retire_lat", FIELD_RETIRE_LAT, PERF_SAMPLE_WEIGHT_STRUCT, "WEIGHT_STRUCT", "-W" },
 	{ "brstack", FIELD_BRSTACK, PERF_SAMPLE_BRANCH_STACK, "BRANCH_STACK", "-b" },
 	{ "brstacksym", FIELD_BRSTACKSYM, PERF_SAMPLE_BRANCH_STACK, "BRANCH_STACK", "-b" },
+	{ "brcntr", FIELD_BRCNTR, PERF_SAMPLE_BRANCH_STACK, "BRANCH_STACK", "-j any,counter" },
+	{ "wrong_path", .field = FIELD_WRONG_PATH },
 	{ "phys_addr", FIELD_PHYS_ADDR, PERF_SAMPLE_PHYS_ADDR, "PHYS_ADDR", "--phys-data" },
 	{ "data_page_size", FIELD_DATA_PAGE_SIZE, PERF_SAMPLE_DATA_PAGE_SIZE, "DATA_PAGE_SIZE",
 	  "--data-page-size" },
@@ -167,6 +170,12 @@ struct pp_error *field_choices_resolve(const struct field_choices *choices,
 	if (event->attr.type != PERF_TYPE_TRACEPOINT ||
 	    !(event->attr.sample_type & PERF_SAMPLE_RAW))
 		chosen &= ~FIELD_TRACE;
+	if (chosen & FIELD_BRCNTR &&
+	    !(event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_COUNTERS))
+		return pp_remedy(pp_fail("'%s' has no branch counters", event->name),
+				 "leave brcntr out of -F, or record with -j any,counter");
+	if (chosen & FIELD_BRCNTR && !(chosen & FIELD_BRSTACKSYM))
+		chosen |= FIELD_BRSTACK;
 	*fields = chosen;
 	return NULL;
 }

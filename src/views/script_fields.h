@@ -27,6 +27,9 @@ enum script_field {
 	FIELD_DATA_PAGE_SIZE = 1 << 20,
 	FIELD_CODE_PAGE_SIZE = 1 << 21,
 	FIELD_SRCLINE = 1 << 22,
+	FIELD_RETIRE_LAT = 1 << 23,
+	FIELD_BRCNTR = 1 << 24,
+	FIELD_WRONG_PATH = 1 << 25,
 };
 
 /* What -F has said, for each generic type of event and then for all others. Zeroed: nothing. */

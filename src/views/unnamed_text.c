@@ -82,10 +82,12 @@ struct pp_error *unnamed_write(struct out *out, const struct profile *profile, b
 		write_counts(out, unnamed);
 		if (unnamed->object)
 			write_cause(out, profile->frames->timeline->tasks.objects, unnamed->object);
-		else
+		else if (profile->frames->timeline->gaps.counts[GAP_LOST_RECORDS])
 			out_string(
 				out,
-				" in no known mapping (if records were lost, record with a larger -m)\n");
+				" in no known mapping (records were lost; record with a larger -m)\n");
+		else
+			out_string(out, " in no known mapping\n");
 	}
 	if (listed < list.all.count)
 		out_printf(out,
