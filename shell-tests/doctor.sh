@@ -56,9 +56,27 @@ case_a_pmu_is_measured() {
 	need sampling ptrace
 	run pprof-kernelsim --pmu nehalem -- pprof doctor
 	expect_stdout '^  ok +hardware counters +4 at once$'
-	expect_stdout '^  ok +sampling +cycles, with precise_ip up to 2$'
+	expect_stdout '^  no +sampling +cycles open but never count'
 	expect_stdout '^  ok +branch stacks '
 	expect_stdout '^  no +LBR call stacks '
+	run pprof-kernelsim --pmu ticking -- pprof doctor # whose samples are never exact
+	expect_stdout '^  ok +sampling +cycles, with precise_ip up to 0$'
+}
+
+case_a_counter_that_never_counts_is_named() {
+	need abi-4.4
+	need sampling ptrace
+	local simulate=(pprof-kernelsim --pmu skylake --)
+	run "${simulate[@]}" pprof stat -e instructions true
+	expect_stderr 'never counts.* no count of instructions.*-e cpu-clock'
+	run "${simulate[@]}" pprof record -e cycles true
+	expect_stderr 'never counts.* no samples of cycles.*-e cpu-clock'
+	run "${simulate[@]}" pprof top --stdio -e cycles true
+	expect_stderr 'never counts.* no samples of cycles.*-e cpu-clock'
+	run "${simulate[@]}" pprof record split 100
+	expect_stderr 'sampling cpu-clock'
+	run pprof report --stdio
+	expect_stdout 'heavy$'
 }
 
 run_cases "$@"

@@ -161,8 +161,8 @@ case_at_a_given_rate_copies_shrink_to_fit_in_locked_memory() {
 }
 
 # Prints the last event that `pprof $@` opened for its command, on a simulated PMU that has PEBS.
-opened_on_skylake() {
-	pprof-kernelsim --pmu skylake --log calls -- pprof "$@" true >stdout 2>stderr
+opened_with_pebs() {
+	pprof-kernelsim --pmu ticking --log calls -- pprof "$@" true >stdout 2>stderr
 	grep -E '^open .* pid=[1-9].* -> [0-9]' calls | tail -n 1
 }
 
@@ -172,7 +172,7 @@ case_the_default_event_is_precise_only_without_copies() {
 	for command in 'record -o perf.data' 'top --stdio'; do
 		for mode in auto dwarf fp; do
 			# shellcheck disable=SC2086
-			opened_on_skylake $command --call-graph $mode >opened
+			opened_with_pebs $command --call-graph $mode >opened
 			if [[ $mode == fp ]]; then
 				expect_stderr '^pprof: sampling cycles:Pu?$'
 				grep -q precise_ip opened || fail "$(<opened)"

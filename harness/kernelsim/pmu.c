@@ -14,14 +14,16 @@ static const struct pmu {
 	unsigned counters, most_precise;
 	uint64_t branch_filters; /* 0 if it records no branches */
 	uint64_t missing_events; /* of the generic ones */
-	bool cannot_interrupt;
+	bool cannot_interrupt, is_ticking;
 } pmus[] = {
-	{ "none", 0, 0, 0, 0, false },
-	{ "skylake", 7, 3, ~BRANCH_COUNTERS, STALLED_CYCLES, false },
-	{ "nehalem", 4, 2, ~(BRANCH_COUNTERS | BRANCH_CALL_STACK | BRANCH_TRANSACTIONS), 0, false },
-	{ "bonnell", 2, 1, 0, STALLED_CYCLES, false },
-	{ "zen2", 6, 0, 0, BUS_CYCLES | REF_CYCLES, false },
-	{ "arm1176", 3, 0, 0, BUS_CYCLES | REF_CYCLES, true },
+	{ "none", 0, 0, 0, 0, false, false },
+	{ "skylake", 7, 3, ~BRANCH_COUNTERS, STALLED_CYCLES, false, false },
+	{ "nehalem", 4, 2, ~(BRANCH_COUNTERS | BRANCH_CALL_STACK | BRANCH_TRANSACTIONS), 0, false,
+	  false },
+	{ "bonnell", 2, 1, 0, STALLED_CYCLES, false, false },
+	{ "zen2", 6, 0, 0, BUS_CYCLES | REF_CYCLES, false, false },
+	{ "arm1176", 3, 0, 0, BUS_CYCLES | REF_CYCLES, true, false },
+	{ "ticking", 4, 3, 0, 0, false, true },
 };
 
 struct pp_error *pmu_find(const char *name, const struct pmu **pmu)
@@ -41,9 +43,10 @@ void pmu_list(FILE *out)
 		fprintf(out, "%-10s%u counters", pmu->name, pmu->counters);
 		if (pmu->most_precise)
 			fprintf(out, ", precise_ip up to %u", pmu->most_precise);
-		fprintf(out, "%s%s%s\n", pmu->branch_filters ? ", branch stacks" : "",
+		fprintf(out, "%s%s%s%s\n", pmu->branch_filters ? ", branch stacks" : "",
 			pmu->branch_filters & BRANCH_CALL_STACK ? ", LBR call stacks" : "",
-			pmu->cannot_interrupt ? ", no sampling" : "");
+			pmu->cannot_interrupt ? ", no sampling" : "",
+			pmu->is_ticking ? ", counting nanoseconds" : "");
 	}
 }
 
@@ -82,5 +85,5 @@ struct verdict pmu_judge(const struct pmu *pmu, const struct open_request *reque
 		return pmu_refusal(EOPNOTSUPP, "no interrupt");
 	if (attr->flags & FLAG_USE_CLOCKID && !is_nmi_safe(attr->clockid))
 		return pmu_refusal(EINVAL, "wrong clock");
-	return (struct verdict){ .takes_counter = true };
+	return (struct verdict){ .takes_counter = true, .is_ticking = pmu->is_ticking };
 }

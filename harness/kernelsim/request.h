@@ -23,6 +23,7 @@ struct verdict {
 	const char *cause; /* of the refusal, for the log */
 	bool is_from_pmu; /* so the real kernel's checks of privilege and target come first */
 	bool takes_counter; /* of a simulated PMU: a quiet event stands in */
+	bool is_ticking; /* or else the task clock, so that it counts and samples */
 };
 
 static inline struct verdict refusal(int errnum, const char *cause)

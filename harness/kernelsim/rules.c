@@ -128,6 +128,8 @@ struct attr attr_for_real_kernel(const struct abi *abi, struct attr attr, struct
 	/* An event that does not exist gets ENOENT, once all else about it has been checked. */
 	attr.type = TYPE_SOFTWARE;
 	attr.config = verdict.takes_counter ? SOFTWARE_DUMMY : UINT32_MAX;
+	if (verdict.is_ticking)
+		attr.config = SOFTWARE_TASK_CLOCK;
 	attr.sample_type &= ~SAMPLE_BRANCH_STACK;
 	return attr;
 }

@@ -6,12 +6,15 @@
 
 #include "base/format.h"
 #include "capture/abi_features.h"
+#include "capture/branch_sampler.h"
+#include "capture/cpu_tour.h"
+#include "capture/pmu_probe.h"
 #include "capture/ring_mapping.h"
 #include "host/cpus.h"
 #include "host/pmu.h"
 #include "host/tracefs.h"
 
-enum { MOST_COUNTERS = 64, SAMPLE_PERIOD = 1000000, SYMBOLS_TO_TRY = 1000 };
+enum { SAMPLE_PERIOD = 1000000, SYMBOLS_TO_TRY = 1000 };
 
 #define USER_ONLY (PERF_ATTR_EXCLUDE_KERNEL | PERF_ATTR_EXCLUDE_HV)
 #define SET_PARANOID "sudo sysctl kernel.perf_event_paranoid="
@@ -21,6 +24,7 @@ struct checkup {
 	struct findings *findings;
 	const char *section;
 	struct id_set cpus;
+	int32_t cpu; /* to which this thread is bound while it tries the PMU */
 	int64_t paranoid;
 	bool can_open; /* anything at all */
 };
@@ -104,21 +108,41 @@ static struct pp_error *check_pmus(struct checkup *checkup)
 	return find(checkup, HEALTH_GOOD, "PMUs", "%s", text);
 }
 
-/* The kernel refuses the member that would make a group too large to be counted at once. */
-static unsigned largest_group(const struct kernel *kernel, struct perf_event_attr attr)
-{
-	int fds[MOST_COUNTERS];
-	unsigned count = 0;
+struct probed_group {
+	struct perf_event_attr attrs[MAX_PROBED_GROUP];
+	size_t count;
+};
 
-	for (; count < MOST_COUNTERS; count++) {
-		fds[count] = kernel_open(kernel, &attr, here, count ? fds[0] : NO_GROUP, 0);
-		if (fds[count] < 0)
+/* Adds the event as often as the group still runs, and returns how often that is. */
+static unsigned fill_group(const struct checkup *checkup, struct probed_group *group,
+			   uint64_t config)
+{
+	size_t before = group->count;
+
+	for (; group->count < MAX_PROBED_GROUP; group->count++) {
+		group->attrs[group->count] = quiet_event(PERF_TYPE_HARDWARE, config);
+		if (pmu_probe_group(checkup->machine->kernel, group->attrs, group->count + 1,
+				    checkup->cpu) != PMU_WORKS)
 			break;
-		attr.flags &= ~PERF_ATTR_DISABLED; /* some PMUs do not check a disabled member */
 	}
-	for (unsigned i = count; i--;)
-		kernel->close(kernel, fds[i]);
-	return count;
+	return group->count - before;
+}
+
+/* Several kinds of event, because POWER ties most of them to one counter. */
+static unsigned fill_general_counters(const struct checkup *checkup, struct probed_group *group)
+{
+	static const uint64_t events[] = {
+		PERF_COUNT_HW_BRANCH_MISSES,
+		PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+		PERF_COUNT_HW_CACHE_MISSES,
+		PERF_COUNT_HW_CACHE_REFERENCES,
+		PERF_COUNT_HW_STALLED_CYCLES_FRONTEND,
+		PERF_COUNT_HW_STALLED_CYCLES_BACKEND,
+	};
+
+	array_each(events, event)
+		fill_group(checkup, group, *event);
+	return group->count;
 }
 
 static struct pp_error *check_branches(struct checkup *checkup, struct perf_event_attr attr,
@@ -126,26 +150,57 @@ static struct pp_error *check_branches(struct checkup *checkup, struct perf_even
 {
 	attr.sample_type = PERF_SAMPLE_BRANCH_STACK;
 	attr.branch_sample_type = PERF_SAMPLE_BRANCH_USER | type;
-	if (try_event(checkup, attr, here))
-		return find(checkup, HEALTH_ABSENT, subject, "none, so %s is refused", option);
-	return find(checkup, HEALTH_GOOD, subject, "%s works", option);
+	if (!try_event(checkup, attr, here))
+		return find(checkup, HEALTH_GOOD, subject, "%s works", option);
+	attr.type = PERF_TYPE_RAW;
+	attr.config = BRS_EVENT;
+	if (host_has_brs(&checkup->machine->host) && !try_event(checkup, attr, here))
+		return find(checkup, HEALTH_GOOD, subject,
+			    "%s works, with the event " BRS_EVENT_NAME " only", option);
+	return find(checkup, HEALTH_ABSENT, subject, "none, so %s is refused", option);
+}
+
+/* A driver that takes level 2 and gives no exact address ignores the field, as Arm's does. */
+static unsigned highest_precision(const struct checkup *checkup, struct perf_event_attr attr)
+{
+	const struct kernel *kernel = checkup->machine->kernel;
+
+	for (unsigned level = MOST_PRECISE; level; level--) {
+		attr_set_precise_ip(&attr, level);
+
+		struct perf_event_attr in_all_modes = attr; /* which AMD's IBS needs */
+		enum pmu_behavior behavior = pmu_probe_sampling(kernel, attr, checkup->cpu);
+
+		in_all_modes.flags &= ~USER_ONLY;
+		if (behavior == PMU_REFUSES)
+			behavior = pmu_probe_sampling(kernel, in_all_modes, checkup->cpu);
+		if (behavior == PMU_WORKS || behavior == PMU_NEVER_EXACT)
+			return behavior == PMU_WORKS ? level : 0;
+	}
+	return 0;
 }
 
 static struct pp_error *check_sampling(struct checkup *checkup)
 {
+	static const char *const faults[] = {
+		[PMU_REFUSES] = "the counters cannot interrupt, so record uses cpu-clock",
+		[PMU_UNKNOWN] = "not tried: other programs hold the counters, or all locked memory",
+		[PMU_NEVER_COUNTS] = "cycles open but never count, so record uses cpu-clock",
+		[PMU_NEVER_INTERRUPTS] =
+			"cycles count but never interrupt, so record uses cpu-clock",
+	};
 	struct perf_event_attr attr = quiet_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
-	struct perf_event_attr precise;
-	unsigned level = MOST_PRECISE + 1;
+	enum pmu_behavior behavior =
+		pmu_probe_sampling(checkup->machine->kernel, attr, checkup->cpu);
 
+	if (behavior == PMU_WORKS)
+		PP_TRY(find(checkup, HEALTH_GOOD, "sampling", "cycles, with precise_ip up to %u",
+			    highest_precision(checkup, attr)));
+	else
+		PP_TRY(find(checkup, HEALTH_ABSENT, "sampling", "%s", faults[behavior]));
+	if (behavior == PMU_REFUSES)
+		return NULL;
 	attr.sample_period = SAMPLE_PERIOD;
-	if (try_event(checkup, attr, here))
-		return find(checkup, HEALTH_ABSENT, "sampling",
-			    "the counters cannot interrupt, so record uses cpu-clock");
-	precise = attr;
-	do
-		attr_set_precise_ip(&precise, --level);
-	while (level && try_event(checkup, precise, here));
-	PP_TRY(find(checkup, HEALTH_GOOD, "sampling", "cycles, with precise_ip up to %u", level));
 	PP_TRY(check_branches(checkup, attr, "branch stacks", PERF_SAMPLE_BRANCH_ANY, "-b"));
 	return check_branches(checkup, attr, "LBR call stacks", PERF_SAMPLE_BRANCH_CALL_STACK,
 			      "--call-graph lbr");
@@ -153,23 +208,30 @@ static struct pp_error *check_sampling(struct checkup *checkup)
 
 static struct pp_error *check_counters(struct checkup *checkup)
 {
-	const struct machine *machine = checkup->machine;
+	const char *subject = "hardware counters";
+	struct perf_event_attr cycles = quiet_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+	PP_AUTO(cpu_tour) struct cpu_tour tour = {};
+	struct probed_group group = {};
 
 	if (!checkup->can_open)
 		return NULL;
+	checkup->cpu = cpu_tour_stay_among(&tour, NULL);
 
-	/* Cycles may have a counter of their own, besides those that can count anything. */
-	unsigned count =
-		largest_group(machine->kernel,
-			      quiet_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES))
-			?: largest_group(machine->kernel,
-					 quiet_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES));
+	unsigned general = fill_general_counters(checkup, &group);
+	unsigned fixed = fill_group(checkup, &group, PERF_COUNT_HW_CPU_CYCLES);
 
-	if (!count)
-		return find(checkup, HEALTH_ABSENT, "hardware counters",
+	fixed += fill_group(checkup, &group, PERF_COUNT_HW_INSTRUCTIONS);
+	if (!group.count && try_event(checkup, cycles, here))
+		return find(checkup, HEALTH_ABSENT, subject,
 			    "none, as in most virtual machines, so record uses cpu-clock");
-	PP_TRY(find(checkup, HEALTH_GOOD, "hardware counters", "%u at once", count));
-	if (host_sysctl(&machine->host, "nmi_watchdog", 0))
+	if (!group.count)
+		PP_TRY(find(checkup, HEALTH_ABSENT, subject, "they open, but none is free"));
+	else if (general && fixed)
+		PP_TRY(find(checkup, HEALTH_GOOD, subject,
+			    "%u at once, and %u more for cycles or instructions", general, fixed));
+	else
+		PP_TRY(find(checkup, HEALTH_GOOD, subject, "%zu at once", group.count));
+	if (host_sysctl(&checkup->machine->host, "nmi_watchdog", 0))
 		PP_TRY(find(checkup, HEALTH_MENDABLE, "NMI watchdog", "takes one of the counters")
 			       ?: mend(checkup, "sudo sysctl kernel.nmi_watchdog=0"));
 	return check_sampling(checkup);

@@ -9,6 +9,7 @@
 
 #include "base/cleanup.h"
 #include "capture/kernel.h"
+#include "host/id_set.h"
 
 enum { MOST_TOURED_CPUS = 8192 };
 
@@ -24,6 +25,12 @@ struct cpu_tour {
  * never outside the CPUs that pprof was given. Where it cannot move, calls only take longer.
  */
 void cpu_tour_approach(struct cpu_tour *tour, struct site site);
+
+/*
+ * Binds this thread to its present CPU, or to another if that is not among @cpus, which may be NULL
+ * or empty for any. Returns that CPU, or ANY_CPU if pprof may run on none of them.
+ */
+int32_t cpu_tour_stay_among(struct cpu_tour *tour, const struct id_set *cpus);
 
 /* Goes home. */
 void cpu_tour_fini(struct cpu_tour *tour);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "capture/branch_sampler.h"
 #include "capture/refusal.h"
 #include "capture/target.h"
 
@@ -86,6 +87,33 @@ static struct pp_error *leave_out_kernel(struct attempt *attempt, bool *is_chang
 				 ends_in_modifiers(spec->name) ? "" : ":");
 }
 
+/* AMD's IBS cannot tell modes apart, but its driver drops the other samples if it is asked to. */
+static struct pp_error *filter_modes_in_software(struct attempt *attempt, bool *is_changed)
+{
+	const struct host *host = &machine_of(attempt)->host;
+	struct perf_event_attr *attr = &attempt->spec->attr;
+	PP_AUTO(pmus) struct pmus pmus = {};
+	PP_AUTO(heap) char *format = NULL;
+
+	if (attempt->fd != -EINVAL || attr->type <= PERF_TYPE_BREAKPOINT ||
+	    attr->config2 & BIT(0) ||
+	    !(attr->flags & (PERF_ATTR_EXCLUDE_KERNEL | PERF_ATTR_EXCLUDE_USER)))
+		return NULL;
+	PP_TRY(pmus_read(host, &pmus));
+
+	const struct pmu *pmu = pmus_find(&pmus, attr->type);
+
+	if (pmu)
+		PP_TRY(pmu_read_file(host, pmu, "format", "swfilt", "", &format));
+	if (!format || strcmp(format, "config2:0"))
+		return NULL;
+	notify(machine_of(attempt)->notifier, NOTICE_DETAIL,
+	       "%s: its PMU cannot leave out a mode: adding the term swfilt", attempt->spec->name);
+	attr->config2 |= BIT(0);
+	*is_changed = true;
+	return NULL;
+}
+
 /* A PMU that cannot tell modes apart refuses every exclude bit, on any kernel. */
 static struct pp_error *include_guests(struct attempt *attempt, bool *is_changed)
 {
@@ -165,8 +193,7 @@ static struct pp_error *let_cpu_choose_pmu(struct attempt *attempt, bool *is_cha
 	return NULL;
 }
 
-/* Each member becomes an event of its own, which samples for itself. */
-static void dissolve_group(struct event_specs *specs, struct event_spec *member)
+void group_dissolve(struct event_specs *specs, struct event_spec *member)
 {
 	struct event_spec *leader = group_leader(member);
 	size_t size = group_size(specs, leader);
@@ -190,7 +217,7 @@ static struct pp_error *leave_group(struct attempt *attempt, bool *is_changed)
 				 "smaller, or add :W to let it be split");
 	notify(machine_of(attempt)->notifier, NOTICE_INFO,
 	       "%s does not fit in its weak group, whose events are opened apart", spec->name);
-	dissolve_group(attempt->specs, spec);
+	group_dissolve(attempt->specs, spec);
 	attempt->changed_others = *is_changed = true;
 	return NULL;
 }
@@ -203,6 +230,16 @@ static bool stands_for_time(const struct event_spec *spec)
 		!strcmp(spec->name, spec->lost_kernel_mode ? "cycles:u" : "cycles"));
 }
 
+struct pp_error *event_replace_with_clock(struct event_spec *spec)
+{
+	spec->attr.type = PERF_TYPE_SOFTWARE;
+	spec->attr.config = PERF_COUNT_SW_CPU_CLOCK;
+	attr_set_precise_ip(&spec->attr, 0);
+	spec->wants_most_precise = false;
+	spec->was_replaced = true;
+	return event_spec_rename(spec, "cpu-clock%s", spec->lost_kernel_mode ? ":u" : "");
+}
+
 /* Virtual machines often have no PMU, and some boards have one that cannot interrupt. */
 static struct pp_error *replace_cycles(struct attempt *attempt, bool *is_changed)
 {
@@ -212,17 +249,39 @@ static struct pp_error *replace_cycles(struct attempt *attempt, bool *is_changed
 	    !refusal_means_unsupported(-attempt->fd) ||
 	    spec->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
 		return NULL;
-	spec->attr.type = PERF_TYPE_SOFTWARE;
-	spec->attr.config = PERF_COUNT_SW_CPU_CLOCK;
-	spec->wants_most_precise = false;
-	spec->was_replaced = *is_changed = true;
-	return event_spec_rename(spec, "cpu-clock%s", spec->lost_kernel_mode ? ":u" : "");
+	*is_changed = true;
+	return event_replace_with_clock(spec);
+}
+
+/* The user asked for branches, and for no event or frequency that the sampler would refuse. */
+static struct pp_error *use_branch_sampler(struct attempt *attempt, bool *is_changed)
+{
+	struct event_spec *spec = attempt->spec;
+	struct perf_event_attr attr = spec->attr;
+
+	if (attempt->fd != -EINVAL || !spec->is_default || attr.type != PERF_TYPE_HARDWARE ||
+	    !(attr.sample_type & PERF_SAMPLE_BRANCH_STACK) ||
+	    (attr.flags & PERF_ATTR_FREQ && !spec->has_default_rate) ||
+	    !host_has_brs(&machine_of(attempt)->host))
+		return NULL;
+	attr.type = PERF_TYPE_RAW;
+	attr.config = BRS_EVENT;
+	if (attr.flags & PERF_ATTR_FREQ)
+		attr.sample_period = BRS_PERIOD;
+	attr.flags &= ~PERF_ATTR_FREQ;
+	if (!is_answered_otherwise(attempt, attr, attempt->group_fd))
+		return NULL;
+	spec->attr = attr;
+	spec->wants_most_precise = spec->has_default_rate = false;
+	*is_changed = true;
+	return event_spec_rename(spec, BRS_EVENT_NAME "%s", spec->lost_kernel_mode ? ":u" : "");
 }
 
 /* In the order in which they are tried. */
 static struct pp_error *(*const remedies[])(struct attempt *attempt, bool *is_changed) = {
-	apply_table,	 leave_out_kernel,   include_guests, give_up_clock,
-	lower_precision, let_cpu_choose_pmu, leave_group,    replace_cycles,
+	apply_table,	leave_out_kernel,   filter_modes_in_software, include_guests,
+	give_up_clock,	lower_precision,    let_cpu_choose_pmu,	      leave_group,
+	replace_cycles, use_branch_sampler,
 };
 
 static struct pp_error *apply_first_remedy(struct attempt *attempt, bool *is_changed)

@@ -24,5 +24,11 @@ PP_MUST_USE struct pp_error *event_open(struct attempt *attempt);
  */
 PP_MUST_USE struct pp_error *event_open_with_fallbacks(struct attempt *attempt);
 
+/* Each member of the group of @member becomes an event of its own, which samples for itself. */
+void group_dissolve(struct event_specs *specs, struct event_spec *member);
+
+/* For cycles that this machine cannot sample. */
+PP_MUST_USE struct pp_error *event_replace_with_clock(struct event_spec *spec);
+
 /* Tells the user of the changes that alter what the result means. For when all of it is open. */
 void fallbacks_announce(const struct machine *machine, const struct event_specs *specs);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "capture/branch_sampler.h"
 #include "capture/target.h"
 #include "host/procfs.h"
 
@@ -66,6 +67,16 @@ struct pp_error *refusal_explain(const struct host *host, const struct event_spe
 		return pp_remedy(pp_fail("this machine cannot record branches with %s", name),
 				 "that takes a hardware event, on a CPU with a branch stack (LBR) "
 				 "and that filter; --call-graph fp works everywhere");
+	if (spec->attr.sample_type & PERF_SAMPLE_BRANCH_STACK && errnum == EINVAL &&
+	    host_has_brs(host))
+		return pp_remedy(pp_fail("this CPU's branch sampler (BRS) refuses %s", name),
+				 "it takes only its own event, a fixed period and every kind of "
+				 "branch: -b -e " BRS_EVENT_NAME " -c %d",
+				 BRS_PERIOD);
+	if (errnum == EINVAL && spec->has_chosen_modes && spec->attr.type > PERF_TYPE_BREAKPOINT)
+		return pp_remedy(pp_errno(errnum, "the kernel refused %s", name),
+				 "some PMUs cannot tell user mode from the kernel: try it without "
+				 ":u and :k; -v shows what was tried");
 	if (errnum == EINVAL && spec->lost_kernel_mode && spec->attr.type > PERF_TYPE_BREAKPOINT)
 		return pp_remedy(
 			pp_fail("no permission to observe the kernel, and the PMU refuses %s",

@@ -67,7 +67,7 @@ static struct pp_error *start_run(struct counter *counter)
 		id_set_fini(&plan->target.tids);
 		PP_TRY(id_set_add(&plan->target.tids, counter->workload.pid));
 	}
-	PP_TRY(meters_open(&counter->meters, machine, plan));
+	PP_TRY(meters_open(&counter->meters, machine, plan, !counter->runs_begun));
 	if (!counter->runs_begun++)
 		announce(counter);
 	PP_TRY(usage_init(&counter->usage, &machine->host, &plan->target, &counter->workload));

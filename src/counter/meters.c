@@ -1,5 +1,7 @@
 #include "counter/meters.h"
 
+#include "capture/verification.h"
+
 static bool needs_kernel(const struct event_specs *specs)
 {
 	vec_each(specs, spec) {
@@ -10,12 +12,13 @@ static bool needs_kernel(const struct event_specs *specs)
 }
 
 struct pp_error *meters_open(struct meters *meters, const struct machine *machine,
-			     struct count_plan *plan)
+			     struct count_plan *plan, bool is_first_run)
 {
 	meters->plan = plan;
 	if (!needs_kernel(&plan->events))
 		return target_check(&plan->target, &machine->host);
-	PP_TRY(descriptors_open(&meters->descriptors, machine, &plan->events, &plan->target));
+	PP_TRY((is_first_run ? descriptors_open_verified : descriptors_open)(
+		&meters->descriptors, machine, &plan->events, &plan->target));
 	meters->collected = calloc(meters->descriptors.count + 1, sizeof(*meters->collected));
 	return meters->collected ? NULL : pp_out_of_memory();
 }

@@ -11,9 +11,12 @@ struct meters {
 	struct reading *collected; /* for each descriptor, what earlier periods took of it */
 };
 
-/* Fallbacks may change the plan's events. Whether or not this fails, @meters needs its fini. */
+/*
+ * Fallbacks may change the plan's events, and only the first run tries whether they count. Whether
+ * or not this fails, @meters needs its fini.
+ */
 PP_MUST_USE struct pp_error *meters_open(struct meters *meters, const struct machine *machine,
-					 struct count_plan *plan);
+					 struct count_plan *plan, bool is_first_run);
 
 /* Those of a command go on waiting for its exec, and those that start disabled stay so. */
 PP_MUST_USE struct pp_error *meters_start(struct meters *meters);

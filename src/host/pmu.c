@@ -78,6 +78,15 @@ struct pp_error *pmus_read(const struct host *host, struct pmus *pmus)
 	return NULL;
 }
 
+const struct pmu *pmus_find(const struct pmus *pmus, uint32_t type)
+{
+	vec_each(pmus, pmu) {
+		if (pmu->type == type)
+			return pmu;
+	}
+	return NULL;
+}
+
 bool pmus_are_hybrid(const struct pmus *pmus)
 {
 	size_t cores = 0;

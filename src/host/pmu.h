@@ -22,6 +22,9 @@ struct pmus {
 
 PP_MUST_USE struct pp_error *pmus_read(const struct host *host, struct pmus *pmus);
 
+/* NULL if none has this type. */
+const struct pmu *pmus_find(const struct pmus *pmus, uint32_t type);
+
 /* Whether there is more than one kind of core. */
 bool pmus_are_hybrid(const struct pmus *pmus);
 

@@ -4,6 +4,7 @@
 #include <malloc.h>
 
 #include "capture/ring_mapping.h"
+#include "capture/verification.h"
 #include "recorder/copies.h"
 #include "recorder/roles.h"
 #include "unwind/unwind.h"
@@ -46,7 +47,7 @@ struct pp_error *setup_open_events(struct record_plan *plan, const struct machin
 	PP_TRY(roles_complete(&plan->sampling, &plan->target, &plan->events));
 	sampling_configure(&plan->sampling, machine, &plan->target, &plan->events);
 	PP_TRY(plan_copies(plan, machine, has_trace));
-	return descriptors_open(descriptors, machine, &plan->events, &plan->target);
+	return descriptors_open_verified(descriptors, machine, &plan->events, &plan->target);
 }
 
 /* A command is waited for as a child, and CPUs do not exit. */
