@@ -145,7 +145,7 @@ def test_the_most_events_are_reported_within_the_cap(tmp_path):
     [
         ("report --hybrid-merge", b"", b"Samples: 2  of event 'a'"),
         ("report -i {}", b"cpu_core/a/", b"Samples: 2  of event"),
-        ("diff {}", b"another spelling", b"# Event 'another spelling'"),
+        ("diff --no-hybrid-merge {}", b"another spelling", b"# Event 'another spelling'"),
     ],
     ids=["hybrid", "several inputs", "diff"],
 )
