@@ -102,11 +102,18 @@ static struct pp_error *add_stub(struct plt *plt, const struct slot *slot, uint6
 
 	if (slot->resolver && elf_layout_offset(plt->layout, slot->resolver, &offset))
 		PP_TRY(symtab_find(plt->functions, offset, &resolver));
+	/* Without PIE, mold 2 moves the resolver's symbol to the stub, and adds "NAME$pltgot". */
+	if (slot->resolver && !resolver) {
+		PP_TRY(symtab_find(plt->functions, start, &resolver));
+		resolver = resolver && resolver->start == start ? resolver : NULL;
+	}
 	name = resolver ? resolver->name : slot->name;
 	if (!name || !plt->room)
 		return NULL;
 	/* Without its version: "memcpy@@GLIBC_2.14". */
 	length = strcspn(name, "@");
+	if (resolver && ends_with(name, "$pltgot"))
+		length = strlen(name) - strlen("$pltgot");
 	plt->room -= MIN_OF(length, plt->room);
 	entry.symbol.name = arena_copy(&plt->stubs->names, name, length);
 	return entry.symbol.name ? vec_push(&plt->stubs->entries, entry) : pp_out_of_memory();
