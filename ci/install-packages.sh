@@ -16,10 +16,22 @@ END
 	exit 1
 fi
 
-mapfile -t missing < <(
-	comm -23 <(echo "$wanted") \
-		<(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u)
-)
+# A renamed package provides its old name, as libdebuginfod1t64 does.
+installed=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\n' |
+	sed -n 's/^installed //p' | tr -s ', ' '\n' | sort -u)
+optional=$(awk '$2 == "?" { print $1 }' "$1")
+
+find_missing() {
+	local package
+	missing=()
+	for package in $(comm -23 <(echo "$wanted") <(echo "$installed")); do
+		if ! grep -qxF "$package" <<<"$optional" || apt-cache show "$package" &>/dev/null; then
+			missing+=("$package")
+		fi
+	done
+}
+
+find_missing
 ((${#missing[@]})) || exit 0
 
 apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
@@ -31,4 +43,5 @@ if ((EUID != 0)); then
 	apt=(sudo "${apt[@]}")
 fi
 "${apt[@]}" update
+find_missing
 "${apt[@]}" install -y --no-install-recommends "${missing[@]}"

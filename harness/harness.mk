@@ -29,7 +29,8 @@ $(BUILD)/workloads/deep: WORKLOAD_CFLAGS = -O0 -g -fomit-frame-pointer
 
 test-programs: $(BUILD)/pprof $(KERNELSIM) $(BUILD)/probe $(UNIT_TESTS) $(WORKLOADS)
 
-$(HARNESS_OBJECTS): PP_CPPFLAGS += -Iharness
+# cmocka 2 deprecates assert_in_range(), and 1.1 lacks its successors.
+$(HARNESS_OBJECTS): PP_CPPFLAGS += -Iharness -DCMOCKA_DISABLE_DEPRECATION_WARNINGS
 
 $(BUILD)/libunit.a: $(UNIT_SUPPORT:%.c=$(BUILD)/obj/%.o)
 	@rm -f $@

@@ -75,7 +75,9 @@ of_a_running_process() {
 
 of_the_whole_machine() {
 	need system-wide breakpoints
-	start_family
+	# perf knows one file for each path, and outside a chroot or container this is another build.
+	cp "$(gcc -print-file-name=libm.so.6)" .
+	LD_LIBRARY_PATH=$PWD start_family
 	start_recorder pprof record "${WATCH[@]}" -a "$@"
 	expect_four_named_files
 }

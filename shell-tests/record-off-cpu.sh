@@ -60,7 +60,7 @@ case_rings_on_threads_and_switch_records_change_nothing() {
 case_on_all_cpus_only_living_user_threads_wait() {
 	need system-wide abi-4.19
 	# At this rate a sample often hits a thread that has already lost its id.
-	pprof record --off-cpu -F 20000 -m 8M -a sh -c 'waits mixed >timed & echo $! >pid; wait; sleep 0.2'
+	pprof record --off-cpu --call-graph fp -F 20000 -m 8M -a sh -c 'waits mixed >timed & echo $! >pid; wait; sleep 0.2'
 	pprof script -F pid,period,event -G |
 		awk -v pid="$(<pid)" '$1 == pid && $3 == "offcpu-time:" { sum += $2 } $1 == 0 && /offcpu/ { exit 1 }
 			END { printf "%.0f\n", sum }' >total

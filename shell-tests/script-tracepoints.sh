@@ -5,8 +5,9 @@
 EVENTS=sched:sched_process_exec,sched:sched_process_exit,sched:sched_switch,raw_syscalls:sys_enter
 
 expect_perfs_text() {
-	pprof script >ours
-	perf script >theirs
+	local narrow_ids='s/ +([0-9]+ \[)/ \1/' # later versions of perf pad them to seven digits
+	pprof script | sed -E "$narrow_ids" >ours
+	perf script | sed -E "$narrow_ids" >theirs
 	grep -q 'sched_process_exec: filename=.*/sleep pid=' ours || fail "no fields"
 	expect_same_file theirs ours
 }

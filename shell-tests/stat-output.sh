@@ -38,9 +38,14 @@ case_a_group_counts_whatever_of_it_the_kernel_can() {
 	done
 }
 
+# perf 6.12 puts the PMU after an event that is shown for each CPU, and quotes the value of a metric.
+as_in_perf_6_1() {
+	sed -E 's/ \[software\] /            /; s/ \[software\]//; s/("metric-value" : )"([0-9.]+)"/\1\2/'
+}
+
 # What is left when the numbers, and the padding that goes with their length, are taken out.
 shape() {
-	"$@" 2>&1 | sed -E 's/ *[0-9]+(\.[0-9]+)?/N/g; s|[KMG]/sec|/sec  |; s|/sec +|/sec|; s/ *\( \+-N% \)//; s/ +$//'
+	"$@" 2>&1 | as_in_perf_6_1 | sed -E 's/ *[0-9]+(\.[0-9]+)?/N/g; s|[KMG]/sec|/sec  |; s|/sec +|/sec|; s/ *\( \+-N% \)//; s/ +$//'
 }
 
 case_the_layouts_are_those_of_perf() {

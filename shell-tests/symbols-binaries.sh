@@ -4,11 +4,14 @@
 . "$(dirname "$0")/binaries.bash"
 
 # perf takes stubs for part of the symbol before them, or misnames them; they have their own case.
+# Without its cache it has no names for the vdso. Debian 13's perf keeps C++'s parameters and
+# Rust's hashes, and leaves Rust's newer names (_R) mangled.
 expect_names_as_in_perf() {
 	need perf
 	pprof script -F ip,sym,symoff,dso >ours
-	perf --buildid-dir "$PWD/no-cache" script -F ip,sym,symoff,dso >theirs
-	paste ours theirs | awk -F '\t' '$1 != $2 && $1 !~ /@plt/' >differences
+	perf --buildid-dir "$PWD/no-cache" script -F ip,sym,symoff,dso |
+		sed -E 's/(\([^()]*\)|::h[0-9a-f]{16})\+0x/+0x/' >theirs
+	paste ours theirs | awk -F '\t' '$1 != $2 && $1 !~ /@plt/ && $2 !~ /\[unknown\] \(\[vdso\]| _R/' >differences
 	expect_same_file differences /dev/null
 }
 

@@ -2,6 +2,7 @@
 
 import pytest
 from cases import CASES, assert_same_lines
+from perf_versions import common_layout, is_later_perf
 from programs import PERF, PPROF, need
 from report_text import without_garbage
 
@@ -11,4 +12,7 @@ def test_perf_agrees(case):
     need("perf")
     expected = case.essence("".join(without_garbage(case.run(PERF)[0].splitlines(True))))
     assert any(expected), "nothing to compare in perf's output"
-    assert_same_lines(expected, case.essence(case.run(PPROF)[0]), "perf")
+    actual = case.essence(case.run(PPROF)[0])
+    if case.name == "report-hierarchy-graph" and is_later_perf():  # it names no caller there
+        expected, actual = ([x for x in lines if x[0] != " "] for lines in (expected, actual))
+    assert_same_lines(common_layout(expected), common_layout(actual), "perf")

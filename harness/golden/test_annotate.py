@@ -9,7 +9,7 @@ import pytest
 from binaries import functions, leaves, recording, shell
 from cases import instructions
 from programs import ENVIRONMENT, FIXTURES, PPROF, need, run
-from test_inlined import SOURCE
+from test_inlined import COMPILE, SOURCE
 
 HOT_LINE = "faults.c:3  INLINE void touch(volatile char *page) { *page = 1; }"
 
@@ -19,7 +19,7 @@ def original(tmp_path_factory):
     need("sampling")
     directory = tmp_path_factory.mktemp("annotate")
     (directory / "faults.c").write_text(SOURCE)
-    shell(directory, "gcc -O2 -g -o faults faults.c")
+    shell(directory, COMPILE)
     run(PPROF + "record -o perf.data -e page-faults:u -c 1 -g ./faults".split(), directory)
     return directory
 
@@ -154,7 +154,7 @@ def test_source_stays_text(original, tmp_path):
 def test_a_rebuilt_binary_is_not_shown_but_its_archive_is(tmp_path):
     need("sampling")
     (tmp_path / "faults.c").write_text(SOURCE)
-    shell(tmp_path, "gcc -O2 -g -o faults faults.c")
+    shell(tmp_path, COMPILE)
     run(PPROF + "record -o perf.data -e page-faults:u -c 1 ./faults".split(), tmp_path)
     before = annotate(tmp_path, "-n work")
     run([*PPROF, "archive", "perf.data"], tmp_path)

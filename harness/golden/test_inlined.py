@@ -4,6 +4,7 @@ import re
 
 import pytest
 from binaries import shell
+from perf_versions import common_layout
 from programs import PERF, PPROF, need, run
 
 SOURCE = """#include <sys/mman.h>
@@ -30,6 +31,8 @@ int main(void)
     return 0;
 }
 """
+# Each store stays one instruction, which later versions of gcc would unroll.
+COMPILE = "gcc -O2 -fno-unroll-loops -g -o faults faults.c"
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +40,7 @@ def directory(tmp_path_factory):
     need("sampling")
     directory = tmp_path_factory.mktemp("inlined")
     (directory / "faults.c").write_text(SOURCE)
-    shell(directory, "gcc -O2 -g -o faults faults.c")
+    shell(directory, COMPILE)
     record = "record -o perf.data -e page-faults:u -c 1 --call-graph dwarf,1024 ./faults"
     run(PPROF + record.split(), directory)
     return directory
@@ -80,7 +83,7 @@ def test_script_has_the_layout_of_perf(directory, options):
         re.findall(r"(?m)^(?:\t +\w+ (?:touch|fill|work|start|main)\b|  \S*faults\.c:).*", text)
         for text in (show(directory, f"script {options}", program) for program in (PPROF, PERF))
     )
-    assert ours == theirs and len(ours) >= 82
+    assert common_layout(ours) == common_layout(theirs) and len(ours) >= 82
 
 
 def test_a_sample_without_its_chain_has_the_real_function_and_the_innermost_line(directory):

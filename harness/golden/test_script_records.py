@@ -5,6 +5,7 @@ import struct
 
 import pytest
 from binaries import HEADER_ATTR, USER_MODE
+from perf_versions import common_layout
 from programs import PERF, PPROF, need, run
 
 PID, CHILD = 4100, 4101
@@ -59,7 +60,8 @@ def test_perf_agrees(options):
     need("perf")
     expected = show(PERF, KINDS, options)
     assert "PERF_RECORD_EXIT" in expected
-    assert show(PPROF, KINDS, options) == expected
+    actual = show(PPROF, KINDS, options)
+    assert common_layout(actual.split("\n")) == common_layout(expected.split("\n"))
 
 
 def test_a_record_without_a_trailer_is_of_the_thread_that_it_names():

@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from perf_versions import common_layout
 from programs import BUILD, PERF, PPROF, need, run
 from report_text import without_garbage
 
@@ -45,7 +46,7 @@ def record(directory, call_graph, *workload):
 
 def stacks(program, directory):
     script = [*program, "script", "--no-inline", "-i", "perf.data", "-F", "ip,dso"]
-    lines = without_garbage(run(script, directory)[0].splitlines(True))
+    lines = common_layout(without_garbage(run(script, directory)[0].splitlines(True)))
     return [sample.strip().splitlines() for sample in "".join(lines).strip().split("\n\n")]
 
 

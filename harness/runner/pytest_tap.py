@@ -1,8 +1,10 @@
 """A pytest plugin that prints TAP in place of pytest's own report."""
 
+from io import StringIO
 from itertools import count
 
 import pytest
+from _pytest._io import TerminalWriter
 
 numbers = count(1)
 
@@ -11,6 +13,7 @@ def pytest_configure(config: pytest.Config) -> None:
     # pytest's own report would define these, and explaining a failed assertion needs them.
     config.option.verbose = 0
     config.option.tbstyle = "short"
+    setattr(config, "get_terminal_writer", lambda: TerminalWriter(StringIO()))
 
 
 def print_comments(text: str) -> None:

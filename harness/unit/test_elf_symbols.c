@@ -143,6 +143,27 @@ static void a_loaded_binary_needs_neither_descriptor_nor_file(void **state)
 }
 
 /* symbols_rig_name() asserts that there is no error, and that a symbol holds its address. */
+/* valgrind 3.24 reads every ELF file that is mapped, and exits if its program headers are outside.
+ */
+static bool would_stop_valgrind(const char *image, size_t size)
+{
+	Elf64_Ehdr header = {};
+
+	memcpy(&header, image, MIN_OF(size, sizeof(header)));
+	return strstr(getenv("LD_PRELOAD") ?: "", "vgpreload") &&
+	       (header.e_phoff > size ||
+		(size_t)header.e_phnum * MAX_OF((size_t)header.e_phentsize, sizeof(Elf64_Phdr)) >
+			size - header.e_phoff);
+}
+
+static void load_damaged(void **state, const char *image, size_t size)
+{
+	if (would_stop_valgrind(image, size))
+		return;
+	scratch_write("lib.so", image, size);
+	name_in_library(*state, 0, ELF_SAMPLE_INTERNAL);
+}
+
 static void damage_anywhere_is_survived(void **state)
 {
 	PP_AUTO(heap) char *image = NULL;
@@ -153,14 +174,11 @@ static void damage_anywhere_is_survived(void **state)
 	symbols_rig_check(file_read("lib.so", &image, &size));
 	for (size_t at = 0; at < size; at++) {
 		image[at] = (char)~image[at];
-		scratch_write("lib.so", image, size);
-		name_in_library(*state, 0, ELF_SAMPLE_INTERNAL);
+		load_damaged(state, image, size);
 		image[at] = (char)~image[at];
 	}
-	for (size_t cut = 0; cut < size; cut += 7) {
-		scratch_write("lib.so", image, cut);
-		name_in_library(*state, 0, ELF_SAMPLE_INTERNAL);
-	}
+	for (size_t cut = 0; cut < size; cut += 7)
+		load_damaged(state, image, cut);
 }
 
 int main(void)
