@@ -75,9 +75,11 @@ of_a_running_process() {
 
 of_the_whole_machine() {
 	need system-wide breakpoints
-	# perf knows one file for each path, and outside a chroot or container this is another build.
-	cp "$(gcc -print-file-name=libm.so.6)" .
-	LD_LIBRARY_PATH=$PWD start_family
+	# From a chroot, perf 6.12 follows a process's ancestors into their mount namespace, and finds no
+	# binary there, whoever made the recording. It must not see them.
+	local oracle_prefix=(unshare --pid --fork --mount-proc)
+	"${oracle_prefix[@]}" true 2>/dev/null || oracle_prefix=()
+	start_family
 	start_recorder pprof record "${WATCH[@]}" -a "$@"
 	expect_four_named_files
 }

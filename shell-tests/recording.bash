@@ -92,9 +92,11 @@ last_cpu() {
 	grep ^Cpus_allowed_list /proc/self/status | grep -Eo '[0-9]+$'
 }
 
+oracle_prefix=() # a command that runs perf
+
 # Runs perf with no configuration or cache, and expects no complaint from it.
 oracle() {
-	HOME=$PWD PERF_CONFIG=/dev/null run perf "$@"
+	HOME=$PWD PERF_CONFIG=/dev/null run "${oracle_prefix[@]}" perf "$@"
 	expect_status 0
 	# In a chroot, perf says this of the processes outside it, whoever made the recording.
 	ignore_stderr '^assertion failed at util/namespaces.c:'
