@@ -28,6 +28,13 @@ static void print_truth(const struct scene *scene)
 
 static FRAME void perform(const struct scene *scene, long milliseconds)
 {
+	/*
+	 * The first turn faults in the stack's pages. The kernel cannot copy a page that is not
+	 * there yet, so those samples are rightly cut, and under emulation they take over 1% of a
+	 * scene.
+	 */
+	scene->play();
+
 	clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000);
 
 	prctl(PR_SET_NAME, scene->name);

@@ -23,8 +23,33 @@ enum walk_end {
 	WALK_DEPTH_LIMIT = 8, /* the kernel follows no more frame pointers than that */
 	WALK_DAMAGED_RULES = 9, /* the call frame information cannot be decoded */
 	WALK_OTHER_STACK = 10, /* the callers are not on the stack that was copied */
+	WALK_LATE_REGISTERS = 11, /* a precise sample, whose stack is that of a later moment */
+	WALK_UNSAVED_REGISTERS = 12, /* the kernel did not save the registers that it takes */
 	WALK_END_COUNT
 };
+
+/* How many calls or returns are taken to fit between a precise sample and its interrupt. */
+enum { MAX_CALLS_IN_SKID = 6 };
+
+/* The mode of the addresses that follow @marker. */
+static inline enum cpumode callchain_context_mode(uint64_t marker)
+{
+	switch (marker) {
+	case PERF_CONTEXT_KERNEL:
+		return PERF_RECORD_MISC_KERNEL;
+	case PERF_CONTEXT_USER:
+		return PERF_RECORD_MISC_USER;
+	case PERF_CONTEXT_HV:
+		return PERF_RECORD_MISC_HYPERVISOR;
+	case PERF_CONTEXT_GUEST:
+	case PERF_CONTEXT_GUEST_KERNEL:
+		return PERF_RECORD_MISC_GUEST_KERNEL;
+	case PERF_CONTEXT_GUEST_USER:
+		return PERF_RECORD_MISC_GUEST_USER;
+	default:
+		return PERF_RECORD_MISC_CPUMODE_UNKNOWN;
+	}
+}
 
 /* Whether @chain has just as many frames as the kernel gives. Files do not tell of its sysctl. */
 static inline bool callchain_is_full(const struct perf_event_attr *attr, const struct words *chain)

@@ -197,6 +197,7 @@ bool sample_decode(const struct perf_event_attr *attr, const struct record *reco
 	uint64_t type = attr->sample_type;
 
 	sample->cpumode = record_cpumode(record);
+	sample->has_exact_ip = record->misc & PERF_RECORD_MISC_EXACT_IP;
 	/* The same call, but here the compiler knows enough to drop most of the tests in it. */
 	if (likely((type & USUAL_FIELDS) == USUAL_FIELDS && !body.swapped &&
 		   cursor_left(&body) >= count_bits(USUAL_FIELDS) * WORD))

@@ -43,6 +43,7 @@ enum { WORDS_PER_BRANCH = 3 };
 struct sample {
 	struct sample_id where;
 	enum cpumode cpumode;
+	bool has_exact_ip;
 	uint64_t ip, addr;
 	uint64_t period; /* from the attr if the record has none */
 	struct words callchain; /* innermost first, with PERF_CONTEXT_* markers */
@@ -66,6 +67,15 @@ struct sample {
 /* False if the record is shorter than its fields. */
 bool sample_decode(const struct perf_event_attr *attr, const struct record *record,
 		   struct sample *sample);
+
+/* Whether hardware captured its address before the interrupt. Software events ignore precise_ip. */
+static inline bool sample_is_precise(const struct perf_event_attr *attr,
+				     const struct sample *sample)
+{
+	return sample->has_exact_ip ||
+	       (attr->flags & PERF_ATTR_PRECISE_IP && attr->type != PERF_TYPE_SOFTWARE &&
+		attr->type != PERF_TYPE_TRACEPOINT && attr->type != PERF_TYPE_BREAKPOINT);
+}
 
 struct counter_values counter_values_decode(struct cursor *cursor, uint64_t read_format);
 struct counter_value counter_values_at(const struct counter_values *values, uint32_t member);

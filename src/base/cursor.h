@@ -112,6 +112,19 @@ static inline struct words cursor_words(struct cursor *cursor, uint64_t count, u
 	return (struct words){ bytes, bytes ? total : 0, cursor->swapped };
 }
 
+/* In this machine's byte order. */
+static inline struct words words_over(const uint64_t *values, size_t count)
+{
+	return (struct words){ (const uint8_t *)values, count, false };
+}
+
+/* Without the first @skipped, of which there must be that many. */
+static inline struct words words_from(struct words words, uint32_t skipped)
+{
+	return (struct words){ words.bytes + skipped * sizeof(uint64_t), words.count - skipped,
+			       words.swapped };
+}
+
 static inline uint64_t words_at(const struct words *words, size_t index)
 {
 	uint64_t value;

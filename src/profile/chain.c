@@ -15,25 +15,6 @@ struct walk {
 	uint64_t *gap_counts;
 };
 
-static enum cpumode mode_after(uint64_t marker)
-{
-	switch (marker) {
-	case PERF_CONTEXT_KERNEL:
-		return PERF_RECORD_MISC_KERNEL;
-	case PERF_CONTEXT_USER:
-		return PERF_RECORD_MISC_USER;
-	case PERF_CONTEXT_HV:
-		return PERF_RECORD_MISC_HYPERVISOR;
-	case PERF_CONTEXT_GUEST:
-	case PERF_CONTEXT_GUEST_KERNEL:
-		return PERF_RECORD_MISC_GUEST_KERNEL;
-	case PERF_CONTEXT_GUEST_USER:
-		return PERF_RECORD_MISC_GUEST_USER;
-	default:
-		return PERF_RECORD_MISC_CPUMODE_UNKNOWN;
-	}
-}
-
 /* The room must be there. */
 static inline struct pp_error *append(struct frames *frames, struct frame frame)
 {
@@ -80,10 +61,8 @@ static struct pp_error *append_run(struct walk *walk, enum cpumode cpumode, uint
 	const struct tasks *tasks = &walk->frames->timeline->tasks;
 	const struct words entries = walk->entries;
 	const struct mapping *mapping = cpumode == step->sample.cpumode ? step->mapping : NULL;
-	/* A chain starts at the sample, or where a precise event had skidded to. */
-	bool is_return =
-		walk->part == CALLERS_ONLY && cpumode == step->sample.cpumode &&
-		(words_at(&entries, *next) == step->sample.ip || attr_precise_ip(step->attr));
+	bool is_return = walk->part == CALLERS_ONLY && cpumode == step->sample.cpumode &&
+			 words_at(&entries, *next) == step->sample.ip;
 	bool is_user = cpumode == PERF_RECORD_MISC_USER;
 	uint32_t i;
 
@@ -140,7 +119,7 @@ static struct pp_error *append_entries(struct walk *walk, bool stops_in_user_spa
 		} else if (entry == PERF_CONTEXT_USER_DEFERRED) {
 			gaps[GAP_MISSING_USER_STACKS]++;
 			break;
-		} else if ((cpumode = mode_after(entry))) {
+		} else if ((cpumode = callchain_context_mode(entry))) {
 			next++;
 		} else {
 			gaps[GAP_INVALID_CHAINS]++;
@@ -205,6 +184,13 @@ static struct pp_error *follow(struct walk *walk)
 	walk->end = callchain_take_end(&walk->entries);
 	if (!walk->end && !walk->was_unwound_here && callchain_is_full(attr, &sample->callchain))
 		walk->end = WALK_DEPTH_LIMIT;
+	if (unlikely(frames->back_chain.doubtful_entries))
+		PP_TRY(back_chain_clean(&frames->back_chain, &frames->timeline->tasks, step,
+					&walk->entries));
+	if (sample_is_precise(attr, sample))
+		PP_TRY(precise_chain_join(&frames->precise_chain, &frames->unwinder.rules,
+					  &frames->timeline->tasks, step, &walk->entries,
+					  &walk->end));
 	frames->chain.count = 0;
 	PP_TRY(vec_reserve(&frames->chain, (size_t)walk->entries.count + open_calls + 2));
 	PP_TRY(append_entries(walk, open_calls));

@@ -3,6 +3,18 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/utsname.h>
+
+void frames_set_arch(struct frames *frames, const char *arch)
+{
+	struct utsname own = {};
+
+	if (!arch)
+		uname(&own);
+	frames->unwinder.rules.objects = frames->timeline->tasks.objects;
+	frames->unwinder.rules.arch = arch ? unwind_arch_named(arch) : unwind_arch_native();
+	back_chain_set_arch(&frames->back_chain, arch ?: own.machine);
+}
 
 struct frame frames_locate(const struct frames *frames, const struct thread *thread,
 			   enum cpumode cpumode, uint64_t address)
@@ -131,4 +143,6 @@ void frames_fini(struct frames *frames)
 	vec_fini(&frames->levels);
 	vec_fini(&frames->chain);
 	unwinder_fini(&frames->unwinder);
+	back_chain_fini(&frames->back_chain);
+	precise_chain_fini(&frames->precise_chain);
 }

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "profile/back_chain.h"
+#include "profile/precise_chain.h"
 #include "symbols/sources.h"
 #include "tasks/timeline.h"
 #include "unwind/unwind.h"
@@ -59,9 +61,14 @@ struct frames {
 	VEC(struct levels) levels; /* by frame: see profile/levels.h */
 	VEC(uint32_t) chain; /* the result of chain_resolve() */
 	uint64_t most_depth; /* of a stack, with its leaf; 0 for no limit */
-	struct unwinder unwinder; /* must be set up if samples have stack copies */
+	struct unwinder unwinder;
+	struct back_chain back_chain;
+	struct precise_chain precise_chain;
 	const struct object *root_of_cut_stacks;
 };
+
+/* Before call chains are resolved. @arch is as uname(2) gives it, or NULL for this machine's. */
+void frames_set_arch(struct frames *frames, const char *arch);
 
 /* The frame at an address as things now stand, not yet numbered. It prefetches for what follows. */
 struct frame frames_locate(const struct frames *frames, const struct thread *thread,

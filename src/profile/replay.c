@@ -25,16 +25,6 @@ static struct pp_error *learn_build_ids(struct replay *replay)
 	return NULL;
 }
 
-/* A pipe tells its architecture late, and a recording that was cut short may never. */
-static void set_up_unwinding(struct replay *replay)
-{
-	const char *arch = recording_features(replay->recording)->arch;
-	struct rules *rules = &replay->frames.unwinder.rules;
-
-	rules->objects = replay->timeline.tasks.objects;
-	rules->arch = arch ? unwind_arch_named(arch) : unwind_arch_native();
-}
-
 static struct pp_error *learn_names(struct replay *replay)
 {
 	struct pp_error *error =
@@ -266,7 +256,11 @@ static struct pp_error *next_step(struct replay *replay, const struct step **ste
 			show_progress(replay);
 			PP_TRY(read_round(replay));
 			PP_TRY(learn_build_ids(replay));
-			set_up_unwinding(replay);
+			/* A pipe tells it late, and a recording that was cut short may never. */
+			frames_set_arch(&replay->frames,
+					recording_features(replay->recording)->arch);
+		} else if (timeline_finish(&replay->timeline)) {
+			continue;
 		} else if (replay->input + 1 < replay->inputs->paths.count) {
 			PP_TRY(start_next_input(replay));
 		} else {

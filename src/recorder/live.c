@@ -19,8 +19,7 @@ static struct pp_error *start_tables(struct live *live)
 	live->frames.events = live->events;
 	live->frames.sources.objects = *objects;
 	live->frames.sources.notifier = live->symbols.notifier;
-	live->frames.unwinder.rules.objects = *objects;
-	live->frames.unwinder.rules.arch = unwind_arch_native();
+	frames_set_arch(&live->frames, NULL);
 	PP_TRY(live_catch_up(live));
 	live->objects_at_start = objects_count(*objects);
 	return NULL;

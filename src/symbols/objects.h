@@ -49,6 +49,11 @@ struct symbol {
 	bool is_demangled; /* from a symbol table: the linker's name follows the end of `name` */
 };
 
+static inline bool symbol_holds(const struct symbol *symbol, uint64_t offset)
+{
+	return offset >= symbol->start && offset < symbol->end;
+}
+
 /* A mapping, as the recording describes it. */
 struct object_mention {
 	const char *path;

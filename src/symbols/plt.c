@@ -283,3 +283,25 @@ struct pp_error *plt_read(const struct elf_file *file, const struct elf_layout *
 	vec_fini(&plt.lazy_slots);
 	return error;
 }
+
+bool plt_call_reaches(const struct symbol *callee, const struct symbol *function)
+{
+	const char *suffix = strrchr(callee->name, '@'), *name = function->name;
+
+	if (callee == function || !suffix || strcmp(suffix, "@plt") != 0)
+		return callee == function;
+
+	const size_t length = suffix - callee->name;
+
+	/* glibc has aliases such as __libc_calloc, and variants for each CPU such as __strlen_avx2.
+	 */
+	if (!strncmp(name, "__", 2) && !strncmp(name + 2, callee->name, length) &&
+	    name[2 + length] == '_')
+		return true;
+
+	const size_t own = strcspn(name, "@");
+	const bool is_alias =
+		own > length && !strncmp(name, "__", 2) && name[own - length - 1] == '_';
+
+	return (own == length || is_alias) && !strncmp(name + own - length, callee->name, length);
+}

@@ -10,3 +10,6 @@ PP_MUST_USE struct pp_error *plt_read(const struct elf_file *file, const struct 
 
 /* Whether a section of this name holds such stubs. */
 bool plt_is_section(const char *name);
+
+/* Whether @callee is @function, or a stub that by its name leads there. */
+bool plt_call_reaches(const struct symbol *callee, const struct symbol *function);

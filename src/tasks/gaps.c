@@ -4,7 +4,8 @@ struct pp_error *gaps_count_cut(struct gaps *gaps, const struct object *object,
 				enum walk_end reason)
 {
 	if (reason == WALK_COPY_EXHAUSTED || reason == WALK_NO_COPY || reason == WALK_FOREIGN ||
-	    reason == WALK_DEPTH_LIMIT || reason == WALK_OTHER_STACK)
+	    reason == WALK_DEPTH_LIMIT || reason == WALK_OTHER_STACK ||
+	    reason == WALK_LATE_REGISTERS || reason == WALK_UNSAVED_REGISTERS)
 		object = NULL;
 
 	uint32_t index = map_get(&gaps->cuts_by_cause, (uintptr_t)object, reason);

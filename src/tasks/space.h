@@ -38,6 +38,12 @@ void space_unmap_at(struct space *space, uint64_t address);
 /* NULL if nothing is there. The pointer lasts until the space changes. */
 const struct mapping *space_find(const struct space *space, uint64_t address);
 
+/* The highest that is mapped; 0 if there is none. */
+static inline uint64_t space_last_address(const struct space *space)
+{
+	return space->runs.count ? vec_last(vec_last(&space->runs))->end - 1 : 0;
+}
+
 PP_MUST_USE struct pp_error *space_copy(struct space *to, const struct space *from);
 
 /*

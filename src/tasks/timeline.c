@@ -12,6 +12,21 @@ static struct pp_error *drop(struct timeline *timeline, enum gap reason)
 	return NULL;
 }
 
+static struct pp_error *apply_deferred_chain(struct timeline *timeline, const struct record *record)
+{
+	struct cursor body = record_body(record);
+	uint64_t cookie = cursor_u64(&body);
+	struct words frames = cursor_words(&body, cursor_u64(&body), 1);
+	struct sample_id id;
+
+	if (record->event == NO_EVENT)
+		return drop(timeline, GAP_UNKNOWN_IDS);
+	if (body.overrun ||
+	    !sample_id_decode(&timeline->events->events.items[record->event].attr, record, &id))
+		return drop(timeline, GAP_MALFORMED_RECORDS);
+	return deferred_complete(&timeline->deferred, id.tid, cookie, frames);
+}
+
 static struct pp_error *apply_sideband(struct timeline *timeline, const struct record *record)
 {
 	struct tasks *tasks = &timeline->tasks;
@@ -41,7 +56,10 @@ static struct pp_error *apply_sideband(struct timeline *timeline, const struct r
 		if (!task_record_decode(record, &task))
 			break;
 		tasks_apply_exit(tasks, &task);
+		deferred_flush_thread(&timeline->deferred, task.tid);
 		return NULL;
+	case PERF_RECORD_CALLCHAIN_DEFERRED:
+		return apply_deferred_chain(timeline, record);
 	case PERF_RECORD_KSYMBOL:
 		if (!ksymbol_record_decode(record, &ksymbol))
 			break;
@@ -163,20 +181,35 @@ struct pp_error *timeline_next(struct timeline *timeline, const struct step **st
 	for (bool is_ready = false; !is_ready;) {
 		if (unlikely(timeline->members_left)) {
 			PP_TRY(step_to_member(timeline, &is_ready));
-			continue;
-		}
+		} else if (unlikely(timeline->deferred.ready.first)) {
+			PP_TRY(deferred_take(&timeline->deferred, timeline->events,
+					     &timeline->step));
+			PP_TRY(locate_sample(timeline));
+			break;
+		} else {
+			const struct record *record = order_take(&timeline->order);
 
-		const struct record *record = order_take(&timeline->order);
-
-		if (!record) {
-			*step = NULL;
-			return NULL;
+			if (!record) {
+				*step = NULL;
+				return NULL;
+			}
+			PP_TRY(apply(timeline, record));
+			is_ready = timeline->step.record && !timeline->members_left;
 		}
-		PP_TRY(apply(timeline, record));
-		is_ready = timeline->step.record && !timeline->members_left;
+		if (is_ready && step_is_sample(&timeline->step) &&
+		    step_is_deferred(&timeline->step)) {
+			PP_TRY(deferred_hold(&timeline->deferred, &timeline->step));
+			is_ready = false;
+		}
 	}
 	*step = &timeline->step;
 	return NULL;
+}
+
+bool timeline_finish(struct timeline *timeline)
+{
+	deferred_flush(&timeline->deferred);
+	return timeline->deferred.ready.first;
 }
 
 struct pp_error *timeline_apply(struct timeline *timeline, const struct record *record,
@@ -194,6 +227,7 @@ void timeline_restart(struct timeline *timeline)
 	timeline->order = (struct order){};
 	timeline->now = 0;
 	timeline->is_in_user_mapping = false;
+	deferred_fini(&timeline->deferred);
 	tasks_forget(&timeline->tasks);
 }
 
@@ -204,4 +238,5 @@ void timeline_fini(struct timeline *timeline)
 	gaps_fini(&timeline->gaps);
 	vec_fini(&timeline->readings);
 	map_fini(&timeline->readings_by_id);
+	deferred_fini(&timeline->deferred);
 }

@@ -4,22 +4,10 @@
  */
 #pragma once
 
-#include "abi/event_table.h"
+#include "tasks/deferred.h"
 #include "tasks/gaps.h"
 #include "tasks/order.h"
 #include "tasks/tasks.h"
-
-struct step {
-	const struct record *record;
-	uint32_t event; /* not the record's, for the members of a group that its leader sampled */
-
-	/* For samples only. */
-	const struct perf_event_attr *attr; /* that the record was laid out by */
-	bool is_borrowed; /* the record is that of the group's leader */
-	const struct thread *thread;
-	const struct mapping *mapping; /* of the sampled instruction; or NULL */
-	struct sample sample;
-};
 
 /* Set `events` and `tasks.objects`, which are borrowed, and zero the rest. */
 struct timeline {
@@ -35,6 +23,7 @@ struct timeline {
 	uint32_t members_left; /* of the counters in the current sample */
 	VEC(uint64_t) readings; /* the last value of each counter that samples carry */
 	struct map readings_by_id;
+	struct deferred deferred;
 };
 
 /* Yields NULL once all that was released has been taken. A step lasts until the next call. */
@@ -53,12 +42,10 @@ static inline const struct record *timeline_cause(const struct timeline *timelin
 	return &timeline->order.queue.items[cause - 1];
 }
 
+/* At the end of a recording. Returns whether that leaves more steps to take. */
+bool timeline_finish(struct timeline *timeline);
+
 /* For another recording. Names, gaps and the readings of counters are kept. */
 void timeline_restart(struct timeline *timeline);
-
-static inline bool step_is_sample(const struct step *step)
-{
-	return step->record->type == PERF_RECORD_SAMPLE;
-}
 
 void timeline_fini(struct timeline *timeline);

@@ -5,6 +5,9 @@
 
 enum { REGISTER_COUNT = 32 };
 
+/* arm64's VG, on which the size of a frame with SVE vectors depends. */
+enum { DWARF_VECTOR_LENGTH = 46 };
+
 /* What the instruction before an address is. */
 enum call_kind { CALL_UNKNOWN, CALL_NONE, CALL_INDIRECT, CALL_DIRECT };
 
@@ -16,7 +19,9 @@ struct unwind_arch {
 	uint8_t sp, fp, return_address;
 	uint32_t preserved; /* by calls */
 	uint8_t call_pushes; /* bytes: 0 if the return address is left in a register */
-	uint64_t address_mask; /* clears a return address of its signature */
+	uint8_t min_address_bits; /* 0 unless return addresses can be signed */
+	bool has_late_registers; /* in precise samples: see late.h */
+	uint8_t sampled_vector_length; /* the bit of DWARF_VECTOR_LENGTH in that mask, or 0 */
 
 	/* The code that signal handlers return to, and where it finds the interrupted registers. */
 	struct byte_span sigreturn;
@@ -25,6 +30,12 @@ struct unwind_arch {
 
 	/* From the 8 bytes before an address. A direct call's target is @distance from there. */
 	enum call_kind (*call_before)(uint64_t code, int32_t *distance);
+
+	/* Whether @code jumps to @target, from its start. Needed only with late registers. */
+	bool (*has_jump)(struct byte_span code, int64_t target);
+
+	/* For a sample taken in the kernel: see unsaved.h. May be NULL. */
+	bool (*sp_is_stale)(const uint64_t *registers, uint64_t outermost_in_kernel);
 };
 
 extern const struct unwind_arch unwind_x86_64, unwind_arm64;

@@ -3,7 +3,7 @@
 
 #include "unwind/arch.h"
 
-enum { X19 = 19, FP = 29, LR, SP, PC };
+enum { X19 = 19, FP = 29, LR, SP, PC, VG = 46 };
 
 /* DWARF, samples and signal frames all have the registers in the same order. */
 #define IN_ORDER                                                                                  \
@@ -35,7 +35,8 @@ const struct unwind_arch unwind_arm64 = {
 	.fp = FP,
 	.return_address = LR,
 	.preserved = BIT(LR) - BIT(X19),
-	.address_mask = BIT(48) - 1,
+	.min_address_bits = 36,
+	.sampled_vector_length = VG,
 	.sigreturn = { sigreturn, sizeof(sigreturn) },
 	.signal_registers = 312, /* siginfo, the head of ucontext, and the fault address */
 	.signal_pc = PC,

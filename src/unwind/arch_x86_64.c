@@ -1,5 +1,6 @@
 /* From the System V AMD64 ABI, and the kernel's asm/perf_regs.h and asm/sigcontext.h. */
 #include <elf.h>
+#include <endian.h>
 
 #include "unwind/arch.h"
 
@@ -34,6 +35,42 @@ static enum call_kind call_before(uint64_t code, int32_t *distance)
 	return CALL_NONE;
 }
 
+/* Any bytes that read as jmp or jcc count, since they will hardly name @target by chance. */
+static bool has_jump(struct byte_span code, int64_t target)
+{
+	for (size_t at = 0; at + 2 <= code.size; at++) {
+		const uint8_t *bytes = code.bytes + at;
+		const int64_t distance = target - (int64_t)at;
+		const bool is_near =
+			bytes[0] == 0xe9 || (at && bytes[-1] == 0x0f && bytes[0] >> 4 == 8);
+		uint32_t operand;
+
+		if ((bytes[0] == 0xeb || bytes[0] >> 4 == 7) && (int8_t)bytes[1] + 2 == distance)
+			return true;
+		if (!is_near || at + 5 > code.size)
+			continue;
+		memcpy(&operand, bytes + 1, sizeof(operand));
+		if ((int32_t)le32toh(operand) + 5LL == distance)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Before Linux 4.1, a system call saves only the middle of struct pt_regs, and the kernel's own
+ * stack goes on over the slots of rbx and rbp. They then hold the return address into the entry
+ * code, or the start of the frame of an interrupt that arrived in that code.
+ */
+static bool sp_is_stale(const uint64_t *registers, uint64_t outermost_in_kernel)
+{
+	enum { KERNEL_SS = 0x18, ENTRY_CODE_REACH = 1 << 20 };
+	const uint64_t direct_map = 0xffff88;
+
+	if (registers[RBX] == KERNEL_SS)
+		return registers[RBP] >> 40 == direct_map;
+	return registers[RBX] - outermost_in_kernel + ENTRY_CODE_REACH < 2 * ENTRY_CODE_REACH;
+}
+
 const struct unwind_arch unwind_x86_64 = {
 	.elf_machine = EM_X86_64,
 	.sample_regs = 0xff0fff, /* all but the data segments, which cannot be sampled */
@@ -45,10 +82,12 @@ const struct unwind_arch unwind_x86_64 = {
 	.return_address = RETURN_ADDRESS,
 	.preserved = BIT(RBX) | BIT(RBP) | BIT(R12) | BIT(R13) | BIT(R14) | BIT(R15),
 	.call_pushes = 8,
-	.address_mask = UINT64_MAX,
+	.has_late_registers = true,
 	.sigreturn = { sigreturn, sizeof(sigreturn) },
 	.signal_registers = 40,
 	.signal_pc = 16,
 	.signal_slots = { 13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16 },
 	.call_before = call_before,
+	.has_jump = has_jump,
+	.sp_is_stale = sp_is_stale,
 };

@@ -30,6 +30,8 @@ static void push_register(struct evaluation *evaluation, uint64_t number, uint64
 {
 	if (state_knows(evaluation->state, number))
 		push(evaluation, evaluation->state->registers[number] + offset);
+	else if (number == DWARF_VECTOR_LENGTH && evaluation->state->vector_length)
+		push(evaluation, evaluation->state->vector_length + offset);
 	else
 		evaluation->outcome = OUTCOME_INVALID;
 }

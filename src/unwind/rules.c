@@ -176,15 +176,19 @@ static struct pp_error *derive(struct code *code, const struct unwind_arch *arch
 	return NULL;
 }
 
+struct pp_error *rules_code(struct rules *rules, const struct object *object, struct code **code)
+{
+	PP_TRY(vec_reach(&rules->binaries, object->index, (struct code){}));
+	*code = &rules->binaries.items[object->index];
+	return (*code)->object ? NULL : code_open(*code, rules->objects, object, rules->arch);
+}
+
 static struct pp_error *add(struct rules *rules, const struct object *object, uint64_t offset,
 			    bool follows_call)
 {
-	PP_TRY(vec_reach(&rules->binaries, object->index, (struct code){}));
+	struct code *code;
 
-	struct code *code = &rules->binaries.items[object->index];
-
-	if (!code->object)
-		PP_TRY(code_open(code, rules->objects, object, rules->arch));
+	PP_TRY(rules_code(rules, object, &code));
 	PP_TRY(vec_push(&rules->all, (struct rule){}));
 	return derive(code, rules->arch, offset, follows_call, vec_last(&rules->all));
 }

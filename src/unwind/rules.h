@@ -54,6 +54,10 @@ PP_MUST_USE struct pp_error *rules_find(struct rules *rules, const struct object
 					uint64_t offset, bool follows_call,
 					const struct rule **rule);
 
+/* The binary of @object, opened on first use. The pointer lasts until the next call of either. */
+PP_MUST_USE struct pp_error *rules_code(struct rules *rules, const struct object *object,
+					struct code **code);
+
 /* In bytes from the CFA. The register must be among those saved. */
 static inline int64_t offsets_slot(const struct offsets *offsets, unsigned number)
 {

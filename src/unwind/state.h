@@ -8,6 +8,8 @@ struct machine_state {
 	uint64_t registers[REGISTER_COUNT];
 	uint32_t known; /* a bit for each of them */
 	bool follows_call; /* pc is a return address, and was not interrupted */
+	uint64_t signature_bits; /* of a return address */
+	uint64_t vector_length; /* in words; 0 if unknown */
 	uint64_t stack_start;
 	struct byte_span stack;
 	bool swapped;

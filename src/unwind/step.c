@@ -34,7 +34,7 @@ static bool is_further_out(const struct unwind_arch *arch, const struct machine_
 static enum walk_end arrive(const struct unwind_arch *arch, struct machine_state *state,
 			    uint64_t return_address, uint64_t sp)
 {
-	state->pc = return_address & arch->address_mask;
+	state->pc = return_address & ~state->signature_bits;
 	state->follows_call = true;
 	state->known &= arch->preserved;
 	state_set(state, arch->sp, sp);

@@ -47,8 +47,7 @@ PP_MUST_USE struct pp_error *unwind_sample(struct unwinder *unwinder, const stru
 /* The result, to stand in for a sample's `callchain` until the next call. */
 static inline struct words unwinder_chain(const struct unwinder *unwinder)
 {
-	return (struct words){ (const uint8_t *)unwinder->chain.items, unwinder->chain.count,
-			       false };
+	return words_over(unwinder->chain.items, unwinder->chain.count);
 }
 
 void unwinder_fini(struct unwinder *unwinder);

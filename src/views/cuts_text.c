@@ -24,6 +24,10 @@ static const char *const explanations[WALK_END_COUNT] = {
 		"have unwind tables that are damaged: reinstall or rebuild that file",
 	[WALK_OTHER_STACK] =
 		"go on in another stack, which is not copied, as from a handler on an alternate signal stack",
+	[WALK_LATE_REGISTERS] =
+		"are precise samples, whose stack the CPU gives only later: record -e cycles, without :p",
+	[WALK_UNSAVED_REGISTERS] =
+		"end in code without frame pointers, and the kernel did not save the registers to unwind it",
 };
 
 static bool comes_before(const struct cut_stacks *a, const struct cut_stacks *b)

@@ -18,7 +18,7 @@ static const struct {
 	[GAP_LATE_RECORDS] = { "Late Records", "stored too late to be put in time order" },
 	[GAP_INVALID_CHAINS] = { "Invalid Call Chains", "their samples count without callers" },
 	[GAP_MISSING_USER_STACKS] = { "Missing User Stacks",
-				      "deferred chains are not read: record with --call-graph fp" },
+				      "the thread ended, or the recording did, before their deferred chains" },
 	[GAP_CUT_STACKS] = { "Cut Stacks", "their outer callers are unknown" },
 	[GAP_KERNEL_SKID] = { "Kernel Skid",
 			      "user-space events whose interrupt came after the thread had entered the kernel" },

@@ -1,0 +1,56 @@
+#include "profile/back_chain.h"
+
+void back_chain_set_arch(struct back_chain *back_chain, const char *arch)
+{
+	back_chain->doubtful_entries = !strncmp(arch, "ppc", 3) ? 2 : !strncmp(arch, "s390", 4);
+}
+
+/* Once a function has made a call, the link register leads back into it, or repeats the slot. */
+static struct pp_error *is_stale_link(const struct tasks *tasks, const struct mapping *mapping,
+				      struct words frames, bool *is_stale)
+{
+	const uint64_t leaf = words_at(&frames, 0), link = words_at(&frames, 1);
+	const struct symbol *function = NULL;
+
+	if (mapping_holds(mapping, leaf))
+		PP_TRY(objects_find_symbol(tasks->objects, mapping->object, leaf - mapping->bias,
+					   &function));
+	*is_stale = (function && symbol_holds(function, link - 1 - mapping->bias)) ||
+		    (frames.count > 2 && words_at(&frames, 2) == link);
+	return NULL;
+}
+
+struct pp_error *back_chain_clean(struct back_chain *back_chain, const struct tasks *tasks,
+				  const struct step *step, struct words *chain)
+{
+	enum cpumode cpumode = step->sample.cpumode;
+	uint32_t first = 0; /* of the present context */
+
+	back_chain->cleaned.count = 0;
+	for (uint32_t i = 0; i < chain->count; i++) {
+		const uint64_t entry = words_at(chain, i);
+		bool is_dropped = !entry;
+
+		if (entry >= PERF_CONTEXT_MAX) {
+			cpumode = callchain_context_mode(entry);
+			first = i + 1;
+		} else if (i > first && i - first <= back_chain->doubtful_entries) {
+			const struct mapping *mapping =
+				tasks_find_mapping(tasks, step->thread, cpumode, entry);
+
+			is_dropped |= !mapping || mapping->is_data;
+			if (!is_dropped && i == first + 1 && back_chain->doubtful_entries > 1)
+				PP_TRY(is_stale_link(tasks, mapping, words_from(*chain, first),
+						     &is_dropped));
+		}
+		if (!is_dropped)
+			PP_TRY(vec_push(&back_chain->cleaned, entry));
+	}
+	*chain = words_over(back_chain->cleaned.items, back_chain->cleaned.count);
+	return NULL;
+}
+
+void back_chain_fini(struct back_chain *back_chain)
+{
+	vec_fini(&back_chain->cleaned);
+}

@@ -1,0 +1,234 @@
+#include "profile/precise_chain.h"
+
+#include "symbols/plt.h"
+#include "unwind/code.h"
+
+enum { MAX_SEARCHED_CODE = 2048 };
+
+struct place {
+	uint64_t address;
+	const struct mapping *mapping; /* or NULL */
+	const struct symbol *function; /* or NULL */
+};
+
+struct join {
+	struct precise_chain *joined;
+	struct rules *rules;
+	const struct tasks *tasks;
+	const struct step *step;
+	struct place sample;
+	struct words frames; /* of the interrupt, from the first in the sample's mode */
+};
+
+static const struct mapping *find_mapping(const struct join *join, uint64_t address)
+{
+	return tasks_find_mapping(join->tasks, join->step->thread, join->step->sample.cpumode,
+				  address);
+}
+
+/* A return address is looked up one byte back, in the call. */
+static struct pp_error *locate(const struct join *join, uint64_t address, bool is_return,
+			       struct place *place)
+{
+	const struct mapping *mapping = find_mapping(join, address);
+
+	*place = (struct place){ address, mapping, NULL };
+	if (!mapping)
+		return NULL;
+	return objects_find_symbol(join->tasks->objects, mapping->object,
+				   address - is_return - mapping->bias, &place->function);
+}
+
+static bool is_in_sampled_function(const struct join *join, uint64_t address)
+{
+	const struct place *sample = &join->sample;
+
+	return mapping_holds(sample->mapping, address) &&
+	       symbol_holds(sample->function, address - sample->mapping->bias);
+}
+
+/* Symbols are never freed, and are larger than eight bytes. */
+static uint32_t subkey_of(const struct symbol *caller)
+{
+	return (uintptr_t)caller >> 3;
+}
+
+static struct pp_error *learn_call(const struct join *join, const struct place *interrupt)
+{
+	struct place caller;
+
+	if (!interrupt->function || join->frames.count < 2)
+		return NULL;
+	PP_TRY(locate(join, words_at(&join->frames, 1), true, &caller));
+	if (!caller.function)
+		return NULL;
+	return map_put(&join->joined->known_calls, (uintptr_t)interrupt->function,
+		       subkey_of(caller.function), 0);
+}
+
+/* NULL where instructions cannot be read, as in the kernel and in JIT code. */
+static struct pp_error *find_code(const struct join *join, const struct mapping *mapping,
+				  struct code **code)
+{
+	*code = NULL;
+	if (!mapping || !join->rules->arch || join->step->sample.cpumode != PERF_RECORD_MISC_USER ||
+	    mapping->object->kind == OBJECT_ANONYMOUS)
+		return NULL;
+	PP_TRY(rules_code(join->rules, mapping->object, code));
+	if (!(*code)->file)
+		*code = NULL;
+	return NULL;
+}
+
+/* Sets @kind to that of the call that returns to @address, and whether it @is_of_sample. */
+static struct pp_error *read_call(const struct join *join, const struct code *code,
+				  const struct mapping *mapping, uint64_t address,
+				  enum call_kind *kind, bool *is_of_sample)
+{
+	int32_t distance = 0;
+	struct place callee = {};
+
+	*kind = code_call_before(code, join->rules->arch, address - mapping->bias, &distance);
+	/* The opcode also occurs within other instructions. */
+	if (*kind == CALL_DIRECT && !mapping_holds(mapping, address + distance))
+		*kind = CALL_NONE;
+	if (*kind == CALL_DIRECT)
+		PP_TRY(locate(join, address + distance, false, &callee));
+	*is_of_sample = callee.function && plt_call_reaches(callee.function, join->sample.function);
+	return NULL;
+}
+
+/*
+ * Sets @return_address if the last call before @interrupt is one of the sampled function. If no
+ * call is before it, a loop may have jumped back from any later one.
+ */
+static struct pp_error *search_calls(const struct join *join, const struct code *code,
+				     const struct place *interrupt, uint64_t *return_address)
+{
+	const struct mapping *mapping = interrupt->mapping;
+	const uint64_t start = interrupt->function->start + mapping->bias;
+	const uint64_t end = interrupt->function->end + mapping->bias;
+	enum call_kind kind;
+	bool is_found = false;
+	uint64_t at;
+
+	for (at = interrupt->address; at > start; at--) {
+		PP_TRY(read_call(join, code, mapping, at, &kind, &is_found));
+		if (kind != CALL_NONE || interrupt->address - at == MAX_SEARCHED_CODE)
+			break;
+	}
+	if (at == start) {
+		for (at = interrupt->address;
+		     !is_found && at < MIN_OF(end, start + MAX_SEARCHED_CODE);)
+			PP_TRY(read_call(join, code, mapping, ++at, &kind, &is_found));
+	}
+	*return_address = is_found ? at : 0;
+	return NULL;
+}
+
+/* Sets @return_address if the sampled function has returned to that of @interrupt. */
+static struct pp_error *find_return(const struct join *join, const struct place *interrupt,
+				    uint64_t *return_address)
+{
+	struct code *code;
+
+	if (!interrupt->function || !join->sample.function ||
+	    interrupt->address - interrupt->mapping->bias == interrupt->function->start)
+		return NULL;
+	PP_TRY(find_code(join, interrupt->mapping, &code));
+	if (code)
+		return search_calls(join, code, interrupt, return_address);
+	if (map_get(&join->joined->known_calls, (uintptr_t)join->sample.function,
+		    subkey_of(interrupt->function)) != MAP_ABSENT)
+		*return_address = interrupt->address;
+	return NULL;
+}
+
+/*
+ * Sets @callers to the index of the sampled function's caller, if that is in the chain; else 0.
+ * The function itself is missing after a tail call, and by frame pointers also while its callee
+ * has no frame.
+ */
+static struct pp_error *find_on_stack(const struct join *join, uint32_t *callers)
+{
+	const uint32_t count = MIN_OF(join->frames.count, MAX_CALLS_IN_SKID + 1U);
+
+	*callers = 0;
+	for (uint32_t i = 1; i < count && !*callers && join->sample.function; i++) {
+		const uint64_t address = words_at(&join->frames, i);
+		const struct mapping *mapping = find_mapping(join, address);
+		bool is_caller = false;
+		enum call_kind kind;
+		struct code *code;
+
+		if (!mapping)
+			break;
+		PP_TRY(find_code(join, mapping, &code));
+		if (code)
+			PP_TRY(read_call(join, code, mapping, address, &kind, &is_caller));
+		*callers = is_in_sampled_function(join, address - 1) ? i + 1 : is_caller ? i : 0;
+	}
+	return NULL;
+}
+
+/* Without names, an address of the same binary is as good as any other. */
+static bool is_same_function(const struct place *sample, const struct place *interrupt)
+{
+	return sample->address == interrupt->address ||
+	       (sample->function == interrupt->function && sample->mapping == interrupt->mapping);
+}
+
+/* Empty if the chain has no frames in that mode, as when they were not asked for. */
+static struct words frames_from(struct words chain, uint64_t context)
+{
+	for (uint32_t i = 0; i + 1 < chain.count; i++) {
+		if (words_at(&chain, i) == context && words_at(&chain, i + 1) < PERF_CONTEXT_MAX)
+			return words_from(chain, i + 1);
+	}
+	return (struct words){};
+}
+
+struct pp_error *precise_chain_join(struct precise_chain *joined, struct rules *rules,
+				    const struct tasks *tasks, const struct step *step,
+				    struct words *chain, enum walk_end *end)
+{
+	const enum cpumode cpumode = step->sample.cpumode;
+	const uint64_t context =
+		cpumode == PERF_RECORD_MISC_USER ? PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL;
+	struct join join = { joined, rules, tasks, step, .frames = frames_from(*chain, context) };
+	uint64_t return_address = 0;
+	struct place interrupt;
+	uint32_t callers = 1;
+
+	if (!join.frames.count ||
+	    (cpumode != PERF_RECORD_MISC_USER && cpumode != PERF_RECORD_MISC_KERNEL))
+		return NULL;
+	PP_TRY(locate(&join, step->sample.ip, false, &join.sample));
+	PP_TRY(locate(&join, words_at(&join.frames, 0), false, &interrupt));
+	PP_TRY(learn_call(&join, &interrupt));
+	if (!is_same_function(&join.sample, &interrupt))
+		PP_TRY(find_on_stack(&join, &callers));
+	if (!callers)
+		PP_TRY(find_return(&join, &interrupt, &return_address));
+
+	joined->entries.count = 0;
+	PP_TRY(vec_reserve(&joined->entries, (size_t)join.frames.count + 2));
+	joined->entries.items[joined->entries.count++] = context;
+	joined->entries.items[joined->entries.count++] = step->sample.ip;
+	if (return_address) {
+		joined->entries.items[joined->entries.count++] = return_address;
+		callers = 1;
+	}
+	if (!callers)
+		*end = WALK_LATE_REGISTERS;
+	for (uint32_t i = callers; callers && i < join.frames.count; i++)
+		joined->entries.items[joined->entries.count++] = words_at(&join.frames, i);
+	*chain = words_over(joined->entries.items, joined->entries.count);
+	return NULL;
+}
+
+void precise_chain_fini(struct precise_chain *joined)
+{
+	vec_fini(&joined->entries);
+	map_fini(&joined->known_calls);
+}

@@ -1,0 +1,22 @@
+/* One record as the timeline yields it. A sample is decoded, and tied to its thread. */
+#pragma once
+
+#include "abi/event_table.h"
+#include "tasks/tasks.h"
+
+struct step {
+	const struct record *record;
+	uint32_t event; /* not the record's, for the members of a group that its leader sampled */
+
+	/* For samples only. */
+	const struct perf_event_attr *attr; /* that the record was laid out by */
+	bool is_borrowed; /* the record is that of the group's leader */
+	const struct thread *thread;
+	const struct mapping *mapping; /* of the sampled instruction; or NULL */
+	struct sample sample;
+};
+
+static inline bool step_is_sample(const struct step *step)
+{
+	return step->record->type == PERF_RECORD_SAMPLE;
+}

@@ -1,0 +1,99 @@
+#include "unwind/unsaved.h"
+
+enum { MAX_PROLOGUE_BYTES = 32 };
+
+void unsaved_find(struct walk *walk, uint64_t outermost_in_kernel)
+{
+	const struct unwind_arch *arch = walk->arch;
+	struct machine_state *state = &walk->state;
+
+	if (arch->sp_is_stale && arch->sp_is_stale(state->registers, outermost_in_kernel)) {
+		walk->lacks_sp = true;
+		state->known &= BIT(arch->fp);
+		return;
+	}
+	for (uint32_t left = arch->preserved & state->known; left; left &= left - 1) {
+		if (state->registers[__builtin_ctz(left)] == UINT64_MAX)
+			walk->unsaved |= left & -left;
+	}
+	state->known &= ~walk->unsaved;
+}
+
+/* The registers that the rule for the present frame may start from. */
+static uint32_t base_registers(const struct walk *walk)
+{
+	const struct rule *rule = &walk->rule;
+
+	if (rule->kind == RULE_EXPRESSIONS)
+		return walk->arch->preserved;
+	return BIT(rule->kind == RULE_OFFSETS && !rule->is_go ? rule->cfa_register
+							      : walk->arch->fp);
+}
+
+bool unsaved_register_is_needed(const struct walk *walk)
+{
+	return walk->unsaved & ~walk->state.known & base_registers(walk);
+}
+
+/* The address of the first word from @start up that equals @value, or 0. */
+static uint64_t find_word(const struct machine_state *state, uint64_t start, uint64_t value)
+{
+	for (uint64_t address = start, word; state_read(state, address, &word); address += 8) {
+		if (word == value)
+			return address;
+	}
+	return 0;
+}
+
+/* Some kernels start their chain from an old bp, which may be that of a function further out. */
+static bool is_own_frame(struct walk *walk, uint64_t record, uint64_t return_address)
+{
+	const struct machine_state *state = &walk->state;
+	struct rule caller;
+	uint64_t link;
+
+	if (!walk_find_rule(walk, return_address, true, &caller) || caller.call == CALL_NONE)
+		return false;
+	if (walk_call_leads_to(walk, return_address, state->pc - state->follows_call))
+		return true;
+	/* The frame of a function that it called would link to it. */
+	link = find_word(state, state->registers[walk->arch->sp], record);
+	return !walk->rule.is_go && (!link || link > record);
+}
+
+void unsaved_recover_frame_pointer(struct walk *walk)
+{
+	const struct unwind_arch *arch = walk->arch;
+	struct machine_state *state = &walk->state;
+	uint64_t return_address, slot;
+
+	walk->unsaved &= ~state->known;
+	if (!(walk->unsaved & base_registers(walk) & BIT(arch->fp)) || walk->by_kernel.count < 2)
+		return;
+	return_address = words_at(&walk->by_kernel, 1);
+	slot = find_word(state, state->registers[arch->sp] + 8, return_address);
+	if (!slot || !is_own_frame(walk, slot - 8, return_address))
+		return;
+	walk->first_fp = slot - 8;
+	state_set(state, arch->fp, walk->first_fp);
+}
+
+enum walk_end unsaved_step_to_frame_owner(struct walk *walk)
+{
+	uint64_t return_address = walk->by_kernel.count > 1 ? words_at(&walk->by_kernel, 1) : 0;
+	struct rule rule;
+
+	if (!walk_find_rule(walk, return_address, true, &rule) || rule.call != CALL_DIRECT)
+		return WALK_UNSAVED_REGISTERS;
+
+	const uint64_t start = callee_of(return_address, &rule);
+
+	for (uint64_t pc = start; pc - start < MAX_PROLOGUE_BYTES; pc++) {
+		if (walk_find_rule(walk, pc, false, &rule) && rule.keeps_record &&
+		    walk_call_leads_to(walk, return_address, pc)) {
+			walk->state.pc = pc;
+			return WALK_WHOLE;
+		}
+	}
+	return WALK_UNSAVED_REGISTERS;
+}

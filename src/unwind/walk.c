@@ -1,0 +1,272 @@
+#include "unwind/walk.h"
+
+#include "symbols/plt.h"
+#include "unwind/step.h"
+#include "unwind/unsaved.h"
+
+enum {
+	MOST_FRAME_BYTES = 1 << 20, /* a frame pointer further than this from sp is data */
+	MOST_FRAMELESS_CODE = 4096, /* from the start of a function that sets up no frame */
+	MOST_COPY_REACH = 128 << 10, /* the largest copy, and a signal frame that it ends in */
+};
+
+bool walk_find_rule(struct walk *walk, uint64_t address, bool follows_call, struct rule *rule)
+{
+	const struct mapping *mapping = walk->recent;
+	const struct rule *found;
+
+	if (!mapping || !mapping_holds(mapping, address))
+		mapping = walk->recent = space_find(walk->space, address);
+	if (!mapping || mapping->is_data || walk->error)
+		return false;
+	walk->error = rules_find(walk->rules, mapping->object, address - mapping->bias,
+				 follows_call, &found);
+	if (walk->error)
+		return false;
+	*rule = *found;
+	return true;
+}
+
+const struct symbol *walk_function_at(struct walk *walk, uint64_t address)
+{
+	const struct mapping *mapping = space_find(walk->space, address);
+	const struct symbol *function = NULL;
+
+	if (mapping && !walk->error)
+		walk->error = objects_find_symbol(walk->rules->objects, mapping->object,
+						  address - mapping->bias, &function);
+	return function;
+}
+
+bool walk_call_leads_to(struct walk *walk, uint64_t return_address, uint64_t pc)
+{
+	const struct symbol *function = walk_function_at(walk, pc), *callee;
+	struct rule rule;
+
+	if (!function || !walk_find_rule(walk, return_address, true, &rule) ||
+	    rule.call != CALL_DIRECT)
+		return false;
+	callee = walk_function_at(walk, callee_of(return_address, &rule));
+	return callee && plt_call_reaches(callee, function);
+}
+
+/*
+ * Code without rules may have left fp alone, and then the record is that of a function further
+ * out. It shows if the call was to a function that does have rules.
+ */
+static bool could_return_to(struct walk *walk, uint64_t address)
+{
+	struct rule caller, callee;
+
+	if (!walk_find_rule(walk, address, true, &caller))
+		return false;
+	if (caller.is_go || caller.call != CALL_DIRECT ||
+	    !walk_find_rule(walk, callee_of(address, &caller), false, &callee))
+		return caller.is_go || caller.call != CALL_NONE;
+	return callee.kind == RULE_NONE || callee.is_stub;
+}
+
+/* Finds the present fp among those that the kernel went through. */
+static bool join_kernel_chain(struct walk *walk)
+{
+	const struct machine_state *state = &walk->state;
+	uint64_t fp = walk->first_fp, return_address;
+
+	for (uint32_t next = 1; next < walk->by_kernel.count; next++) {
+		if (fp == state->registers[walk->arch->fp]) {
+			walk->next_by_kernel = next;
+			return true;
+		}
+		if (!state_read(state, fp + 8, &return_address) || !state_read(state, fp, &fp) ||
+		    (return_address ^ words_at(&walk->by_kernel, next)) &
+			    ~walk->state.signature_bits)
+			break;
+	}
+	return false;
+}
+
+/* Sound only as long as each function keeps a record, or nothing says that it does not. */
+static enum walk_end step_by_kernel_chain(struct walk *walk)
+{
+	const struct rule *rule = &walk->rule;
+
+	if (!(rule->keeps_record || rule->is_go || rule->kind == RULE_NONE))
+		return WALK_COPY_EXHAUSTED;
+	if (walk->next_by_kernel == walk->by_kernel.count)
+		return walk->kernel_hit_limit ? WALK_DEPTH_LIMIT : WALK_COPY_EXHAUSTED;
+	walk->state.pc =
+		words_at(&walk->by_kernel, walk->next_by_kernel++) & ~walk->state.signature_bits;
+	walk->state.follows_call = true;
+	return WALK_WHOLE;
+}
+
+static enum walk_end step_beyond_copy(struct walk *walk)
+{
+	if (!state_knows(&walk->state, walk->arch->fp) || !join_kernel_chain(walk))
+		return WALK_COPY_EXHAUSTED;
+	return step_by_kernel_chain(walk);
+}
+
+/*
+ * Whether interrupted code without rules has set up no frame, or not yet. What would then be its
+ * return address may also be left from an earlier call, so the call must fit the code.
+ */
+static bool is_frameless(struct walk *walk)
+{
+	struct machine_state caller = walk->state, by_record = walk->state;
+	uint64_t pc = walk->state.pc, start;
+	struct rule rule;
+
+	if (walk->rule.is_stub)
+		return true;
+	if (step_from_frameless(walk->arch, &caller) ||
+	    !walk_find_rule(walk, caller.pc, true, &rule))
+		return false;
+	if (rule.call == CALL_INDIRECT) /* the one way from a binary into generated code */
+		return space_find(walk->space, pc) != space_find(walk->space, caller.pc) &&
+		       (walk->arch->call_pushes || step_by_record(walk->arch, &by_record) ||
+			by_record.pc != caller.pc);
+	start = callee_of(caller.pc, &rule);
+	if (pc - start >= MOST_FRAMELESS_CODE)
+		return false;
+	if (step_by_record(walk->arch, &by_record) ||
+	    !walk_find_rule(walk, by_record.pc, true, &rule))
+		return true;
+	/* Of two functions that start before pc, it is in the nearer. */
+	return pc - start < pc - callee_of(by_record.pc, &rule);
+}
+
+static enum walk_end step_by_frame_pointer(struct walk *walk)
+{
+	struct machine_state *state = &walk->state;
+	uint64_t fp = state->registers[walk->arch->fp];
+	enum walk_end end;
+
+	if (!state_knows(state, walk->arch->fp) || fp % 8)
+		return WALK_NO_RULE;
+	/* Go moves between stacks, and links their frames. */
+	if (!walk->rule.is_go && fp - state->registers[walk->arch->sp] > MOST_FRAME_BYTES)
+		return WALK_NO_RULE;
+	walk->came_by_record = true;
+	end = step_by_record(walk->arch, state);
+	if (end == WALK_COPY_EXHAUSTED || (end && walk->rule.is_go))
+		end = step_beyond_copy(walk);
+	return end || could_return_to(walk, state->pc) ? end : WALK_NO_RULE;
+}
+
+/*
+ * Go's rules say nothing of fp, nor of the change of stack by which it calls C or the vdso. They
+ * serve only to tell whether an interrupted function has its record in place.
+ */
+static bool has_go_record(const struct walk *walk)
+{
+	const struct unwind_arch *arch = walk->arch;
+	const struct offsets *offsets = &walk->rule.offsets;
+	const uint64_t *registers = walk->state.registers;
+
+	if (!walk->rule.is_go || !(offsets->saved & BIT(arch->return_address)))
+		return false;
+	if (walk->came_by_record || (walk->state.follows_call && !walk->came_from_go))
+		return true;
+	if (registers[arch->fp] - registers[arch->sp] > MOST_FRAME_BYTES) /* on another stack */
+		return registers[arch->fp] && offsets->cfa_offset > arch->call_pushes;
+	return registers[arch->fp] + 8 == registers[walk->rule.cfa_register] + offsets->cfa_offset +
+						  offsets_slot(offsets, arch->return_address);
+}
+
+static enum walk_end step(struct walk *walk)
+{
+	struct machine_state *state = &walk->state;
+	enum walk_end end;
+
+	if (walk->next_by_kernel) {
+		end = step_by_kernel_chain(walk);
+		if (!end && walk->rule.kind == RULE_NONE && !could_return_to(walk, state->pc))
+			return WALK_NO_RULE;
+		return end;
+	}
+	switch (walk->rule.kind) {
+	case RULE_OFFSETS:
+		if (unlikely(has_go_record(walk)))
+			return step_by_frame_pointer(walk);
+		walk->came_by_record = false;
+		end = step_by_offsets(walk->arch, &walk->rule, state);
+		return end == WALK_COPY_EXHAUSTED ? step_beyond_copy(walk) : end;
+	case RULE_EXPRESSIONS:
+		walk->came_by_record = false;
+		return step_by_expressions(walk->arch, walk->rule.frame, state);
+	case RULE_SIGNAL:
+		walk->came_by_record = false;
+		return step_over_signal(walk->arch, state);
+	case RULE_NO_FILE:
+		return WALK_NO_FILE;
+	default:
+		if (!state->follows_call && is_frameless(walk))
+			return step_from_frameless(walk->arch, state);
+		return step_by_frame_pointer(walk);
+	}
+}
+
+/* By the ABIs, a chain of records ends with a null frame pointer. */
+static bool is_outermost(const struct walk *walk)
+{
+	const struct rule *rule = &walk->rule;
+
+	if (rule->kind == RULE_OUTERMOST)
+		return true;
+	/* The kernel does not say why it stopped, but Go's records lead nowhere else. */
+	if (walk->next_by_kernel)
+		return rule->is_go && walk->next_by_kernel == walk->by_kernel.count &&
+		       !walk->kernel_hit_limit;
+	return walk->came_by_record && (rule->kind == RULE_NONE || rule->is_go) &&
+	       !walk->state.registers[walk->arch->fp];
+}
+
+/* What lies behind a step that failed with @end. */
+static enum walk_end cause_of(const struct walk *walk, enum walk_end end)
+{
+	const struct machine_state *state = &walk->state;
+
+	if (walk->rule.is_damaged)
+		return WALK_DAMAGED_RULES;
+	if (walk->lacks_sp || (end == WALK_NO_RULE && unsaved_register_is_needed(walk)))
+		return WALK_UNSAVED_REGISTERS;
+	if (end == WALK_COPY_EXHAUSTED && state_knows(state, walk->arch->sp) &&
+	    state->registers[walk->arch->sp] - state->stack_start > MOST_COPY_REACH)
+		return WALK_OTHER_STACK;
+	return end;
+}
+
+enum walk_end walk_step(struct walk *walk)
+{
+	if (!walk_find_rule(walk, walk->state.pc, walk->state.follows_call, &walk->rule))
+		return WALK_BAD_CALLER;
+	return walk->rule.kind == RULE_OUTERMOST ? WALK_BAD_CALLER : step(walk);
+}
+
+enum walk_end walk_stack(struct walk *walk, uint64_t *entries, size_t *count, size_t max_count)
+{
+	const struct machine_state *state = &walk->state;
+
+	for (bool is_first = true; *count + 2 <= max_count; is_first = false) {
+		enum walk_end end;
+
+		if (!walk_find_rule(walk, state->pc, state->follows_call, &walk->rule))
+			return WALK_BAD_CALLER;
+		if (!is_first && (!state->follows_call || walk->rule.kind == RULE_SIGNAL))
+			entries[(*count)++] = PERF_CONTEXT_USER;
+		entries[(*count)++] = state->pc;
+		if (is_outermost(walk))
+			return WALK_WHOLE;
+		if (unlikely(walk->unsaved))
+			unsaved_recover_frame_pointer(walk);
+		if (unlikely(walk->lacks_sp) && is_first && !walk->rule.keeps_record)
+			end = unsaved_step_to_frame_owner(walk);
+		else
+			end = step(walk);
+		if (end)
+			return cause_of(walk, end);
+		walk->came_from_go = walk->rule.is_go;
+	}
+	return WALK_COPY_EXHAUSTED;
+}

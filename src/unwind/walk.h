@@ -1,0 +1,49 @@
+/* One walk of a user stack, from the sampled registers outwards. Private to unwind/. */
+#pragma once
+
+#include "abi/callchain.h"
+#include "tasks/space.h"
+#include "unwind/rules.h"
+#include "unwind/state.h"
+
+struct walk {
+	struct rules *rules;
+	const struct unwind_arch *arch;
+	const struct space *space;
+	const struct mapping *recent;
+	struct machine_state state;
+	struct rule rule; /* for `state` */
+	bool came_by_record;
+	bool came_from_go;
+
+	struct words by_kernel; /* the user frames that it found by frame pointer */
+	bool kernel_hit_limit; /* so there may be more of them */
+	uint64_t first_fp; /* from which it started */
+	uint32_t next_by_kernel; /* 0 until the walk has joined them */
+
+	uint32_t unsaved; /* a bit for each register that the kernel did not save: see unsaved.h */
+	bool lacks_sp; /* likewise */
+
+	struct pp_error *error; /* sticky, as it can only be lack of memory */
+};
+
+/* Appends the frames to @entries, which has @count already, and returns why it stopped. */
+enum walk_end walk_stack(struct walk *walk, uint64_t *entries, size_t *count, size_t max_count);
+
+/* Moves out by one frame. Gives WALK_WHOLE if it did. */
+enum walk_end walk_step(struct walk *walk);
+
+/* NULL if that is not known. */
+const struct symbol *walk_function_at(struct walk *walk, uint64_t address);
+
+/* Whether the call before @return_address names the function that holds @pc. */
+bool walk_call_leads_to(struct walk *walk, uint64_t return_address, uint64_t pc);
+
+/* False if there is no code at @address. */
+bool walk_find_rule(struct walk *walk, uint64_t address, bool follows_call, struct rule *rule);
+
+/* Where the function starts whose call returns to @address, if the call says; else 0. */
+static inline uint64_t callee_of(uint64_t address, const struct rule *rule)
+{
+	return rule->call == CALL_DIRECT ? address + rule->callee : 0;
+}
