@@ -3,9 +3,10 @@
 # yet. With headings, only those that stand under a line `# HEADING`.
 set -euo pipefail
 
+list=$(<"$1") # which may be a pipe
 wanted=$(awk -v headings="${*:2}" '
 	/^#/ { if (NF == 2) heading = $2; next }
-	NF && (headings == "" || index(" " headings " ", " " heading " ")) { print $1 }' "$1" | sort -u)
+	NF && (headings == "" || index(" " headings " ", " " heading " ")) { print $1 }' <<<"$list" | sort -u)
 
 if ! command -v apt-get >/dev/null; then
 	cat >&2 <<END
@@ -19,7 +20,7 @@ fi
 # A renamed package provides its old name, as libdebuginfod1t64 does.
 installed=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\n' |
 	sed -n 's/^installed //p' | tr -s ', ' '\n' | sort -u)
-optional=$(awk '$2 == "?" { print $1 }' "$1")
+optional=$(awk '$2 == "?" { print $1 }' <<<"$list")
 
 find_missing() {
 	local package
