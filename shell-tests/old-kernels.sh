@@ -11,6 +11,12 @@ pose_as() {
 	PPROF=(pprof-kernelsim --as "$@" -- pprof)
 }
 
+# Without pidfd_getfd(), the simulator leaves samples as they are.
+pose_with_registers_of() {
+	need abi-5.10
+	pose_as "$1"
+}
+
 # For each fault of the workload $1 in read(): whose it is, then the frames outside the kernel.
 record_callers() {
 	need kernel-sampling abi-3.10
@@ -29,10 +35,12 @@ record_callers() {
 	expect_lines 96 .
 }
 
-# read() has no frame of its own, so frame pointers alone do not show fill().
+# read() has no frame of its own, so frame pointers alone do not show fill(). Up to $1 stacks
+# may be cut above the caller of fill().
 check_callers_with_frame_pointers() {
 	record_callers callers
-	expect_lines 96 '^(alpha|beta):( libc)+( fill)? \1 main( libc)*( _start)?$'
+	expect_lines 96 '^(alpha|beta):( libc)+( fill)? \1( main( libc)*( _start)?)?$'
+	expect_between "$(grep -c ' main' stdout)" $((96 - ${1:-0})) 96 "stacks that reach main()"
 }
 
 check_no_false_callers_without_frame_pointers() {
@@ -42,6 +50,18 @@ check_no_false_callers_without_frame_pointers() {
 
 case_system_calls_have_their_callers() {
 	check_callers_with_frame_pointers
+	check_no_false_callers_without_frame_pointers
+}
+
+case_simulated_system_calls_have_their_callers_without_bp() {
+	pose_with_registers_of 4.14
+	case_system_calls_have_their_callers
+}
+
+case_simulated_system_calls_have_their_callers_with_a_stale_sp() {
+	pose_with_registers_of 3.10
+	# One stale sp in sixteen points into the middle of a frame record, which cuts the stack.
+	check_callers_with_frame_pointers 8
 	check_no_false_callers_without_frame_pointers
 }
 

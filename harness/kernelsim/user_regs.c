@@ -10,6 +10,7 @@ enum { BX = 1, BP = 6, SP = 7, R12 = 20, R15 = 23 };
 
 enum { STALE_STACK_POINTERS = 16 };
 
+#define SAMPLE_IP BIT(0)
 #define SAMPLE_ID BIT(6)
 #define SAMPLE_RAW BIT(10)
 #define SAMPLE_STACK_USER BIT(13)
@@ -21,7 +22,7 @@ enum { STALE_STACK_POINTERS = 16 };
 #define FORMAT_ID_AND_LOST (BIT(2) | BIT(4))
 #define BRANCH_HW_INDEX BIT(17)
 
-#define KERNEL_ADDRESS UINT64_C(0xffffffff81000000)
+#define CONTEXT_USER ((uint64_t)-512)
 
 bool user_regs_differ(const struct abi *abi)
 {
@@ -47,8 +48,8 @@ bool sample_find_id(const struct attr *attr, struct sample_words sample, uint64_
 	return type & (SAMPLE_IDENTIFIER | SAMPLE_ID);
 }
 
-/* The index of the word that gives the ABI of the registers, which follow it. */
-static size_t find_regs(const struct attr *attr, struct sample_words sample)
+/* The index of the word that gives the length of the call chain, if there is one. */
+static size_t find_chain(const struct attr *attr, struct sample_words sample)
 {
 	uint64_t type = attr->sample_type, format = attr->read_format;
 	size_t at = 1 + count_of(type & (SAMPLE_IDENTIFIER | BEFORE_ID | SAMPLE_ID | AFTER_ID));
@@ -57,6 +58,15 @@ static size_t find_regs(const struct attr *attr, struct sample_words sample)
 	if (type & SAMPLE_READ)
 		at += count_of(format & FORMAT_TIMES) +
 		      (format & FORMAT_GROUP ? 1 + word_at(sample, at) * per_count : per_count);
+	return at;
+}
+
+/* The index of the word that gives the ABI of the registers, which follow it. */
+static size_t find_regs(const struct attr *attr, struct sample_words sample)
+{
+	uint64_t type = attr->sample_type;
+	size_t at = find_chain(attr, sample);
+
 	if (type & SAMPLE_CALLCHAIN)
 		at += 1 + word_at(sample, at);
 	if (type & SAMPLE_RAW)
@@ -65,6 +75,19 @@ static size_t find_regs(const struct attr *attr, struct sample_words sample)
 		at += 1 + count_of(attr->branch_sample_type & BRANCH_HW_INDEX) +
 		      3 * word_at(sample, at);
 	return at;
+}
+
+/* The return address into the kernel's entry code, or the nearest to it that the sample has. */
+static uint64_t outermost_kernel_address(const struct attr *attr, struct sample_words sample)
+{
+	uint64_t type = attr->sample_type;
+	uint64_t address = type & SAMPLE_IP ? word_at(sample, 1 + !!(type & SAMPLE_IDENTIFIER)) : 0;
+	size_t chain = find_chain(attr, sample);
+	size_t length = type & SAMPLE_CALLCHAIN ? word_at(sample, chain) : 0;
+
+	for (size_t i = 1; i <= length && word_at(sample, chain + i) != CONTEXT_USER; i++)
+		address = word_at(sample, chain + i);
+	return address;
 }
 
 static uint64_t *find_register(const struct attr *attr, uint64_t *regs, unsigned number)
@@ -110,7 +133,7 @@ void sample_degrade_user_regs(const struct abi *abi, const struct attr *attr,
 
 	uint64_t *regs = sample.words + start + 1, *sp = find_register(attr, regs, SP);
 	bool has_sp = abi_has_rule(abi, RULE_SAVES_USER_SP);
-	uint64_t unsaved = has_sp ? UINT64_MAX : KERNEL_ADDRESS;
+	uint64_t unsaved = has_sp ? UINT64_MAX : outermost_kernel_address(attr, sample);
 	ptrdiff_t shift = (ptrdiff_t)(serial % STALE_STACK_POINTERS) - STALE_STACK_POINTERS / 2;
 
 	set_register(attr, regs, BX, unsaved);
@@ -122,7 +145,7 @@ void sample_degrade_user_regs(const struct abi *abi, const struct attr *attr,
 	}
 	/*
 	 * The fast path saved neither sp nor the callee-saved registers. The kernel's own first
-	 * frame lies in their place, and happens to have the true bp where bp belongs. sp is from
+	 * frame lies in their place: its return address for bx, and then the true bp. sp is from
 	 * the last interrupt, and the copy of the stack starts there.
 	 */
 	if (sp)
