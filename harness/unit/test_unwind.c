@@ -1,6 +1,7 @@
 /* Walks made-up stacks of both architectures, so each machine tests the other's too. */
 #include <dwarf.h>
 
+#include "abi/stack_copy.h"
 #include "cfi_sample.h"
 #include "symbols_rig.h"
 #include "unwind/unwind.h"
@@ -22,7 +23,8 @@ struct scene {
 	struct unwinder unwinder;
 	uint64_t pc, registers[REGISTER_COUNT], stack[STACK_WORDS];
 	size_t copy_limit;
-	bool omits_copy;
+	bool omits_copy, is_in_kernel, has_no_registers;
+	uint64_t vector_length;
 	uint16_t max_stack;
 	struct words by_kernel;
 	struct cfi_function extra;
@@ -159,14 +161,16 @@ static struct words unwind(struct scene *scene)
 	const struct perf_event_attr attr = {
 		.sample_type =
 			PERF_SAMPLE_REGS_USER | (scene->omits_copy ? 0 : PERF_SAMPLE_STACK_USER),
-		.sample_regs_user = BIT(33) - 1,
+		.sample_regs_user = (BIT(33) - 1) | SAMPLE_REGS_EXTENDED,
 		.sample_max_stack = scene->max_stack,
 	};
 	size_t unused = (scene->registers[arch->sp] - STACK) / 8;
-	uint64_t sampled[33] = {};
+	uint64_t sampled[34] = { [33] = scene->vector_length };
 	struct sample sample = {
+		.cpumode = scene->is_in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
 		.callchain = scene->by_kernel,
-		.user_regs = { PERF_SAMPLE_REGS_ABI_64, { (const uint8_t *)sampled, .count = 33 } },
+		.user_regs = { scene->has_no_registers ? 0 : PERF_SAMPLE_REGS_ABI_64,
+			       words_over(sampled, ARRAY_SIZE(sampled)) },
 		.user_stack = { (const uint8_t *)&scene->stack[unused],
 				MIN_OF((STACK_WORDS - unused) * 8, scene->copy_limit) },
 	};
@@ -434,9 +438,70 @@ static void a_signed_return_address_loses_its_signature(void **state)
 
 	scene->pc |= 0x5aULL << 48;
 	call(scene, IN(PLAIN));
-	scene->pc |= 0x17ULL << 48;
+	scene->pc |= 0x1235ULL << 39; /* as with 39-bit addresses */
 	call_frameless(scene, IN(LEAF));
 	expect(scene, WALK_WHOLE, WORDS(USER, IN(LEAF), IN(PLAIN), IN(START)));
+}
+
+static void a_frame_with_vectors_takes_the_vector_length(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->extra = (struct cfi_function){
+		.rules = BYTES(DW_CFA_def_cfa_expression, 8, DW_OP_breg0 + scene->arch->sp, 0,
+			       DW_OP_lit8, DW_OP_bregx, DWARF_VECTOR_LENGTH, 0, DW_OP_mul,
+			       DW_OP_plus, DW_CFA_offset | scene->arch->return_address, 1)
+	};
+	build(scene, false);
+	call(scene, IN(EXTRA));
+	expect(scene, WALK_NO_RULE, WORDS(USER, IN(EXTRA)));
+	scene->vector_length = 4;
+	expect(scene, WALK_WHOLE, WORDS(USER, IN(EXTRA), IN(START)));
+}
+
+#define IN_KERNEL PERF_CONTEXT_KERNEL, 0xffffffff81234567
+
+static void the_kernels_chain_finds_an_unreported_frame_pointer(void **state)
+{
+	struct scene *scene = *state;
+
+	call(scene, IN(FRAMED));
+	call(scene, IN(FRAMED) + 4);
+	call_frameless(scene, IN(LEAF));
+	scene->is_in_kernel = true;
+	scene->registers[scene->arch->fp] = UINT64_MAX;
+	scene->by_kernel = WORDS(IN_KERNEL, USER, IN(LEAF), IN(FRAMED), IN(START));
+	expect(scene, WALK_WHOLE,
+	       WORDS(IN_KERNEL, USER, IN(LEAF), IN(FRAMED) + 4, IN(FRAMED), IN(START)));
+
+	/* Linux 4.4 starts from the bp of an earlier interrupt. */
+	scene->by_kernel = WORDS(IN_KERNEL, USER, IN(LEAF), IN(START));
+	expect(scene, WALK_UNSAVED_REGISTERS, WORDS(IN_KERNEL, USER, IN(LEAF), IN(FRAMED) + 4));
+}
+
+static void a_stale_sp_is_not_believed(void **state)
+{
+	enum { RBX = 3 };
+	struct scene *scene = *state;
+
+	call(scene, IN(PLAIN));
+	call_frameless(scene, IN(LEAF));
+	scene->is_in_kernel = true;
+	scene->by_kernel = WORDS(IN_KERNEL, USER, IN(LEAF));
+	expect(scene, WALK_WHOLE, WORDS(IN_KERNEL, USER, IN(LEAF), IN(PLAIN), IN(START)));
+	scene->registers[RBX] = words_at(&scene->by_kernel, 1);
+	expect(scene, WALK_UNSAVED_REGISTERS, scene->by_kernel);
+}
+
+static void a_thread_without_registers_is_no_kernel_thread(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->is_in_kernel = scene->has_no_registers = true;
+	scene->by_kernel = WORDS(IN_KERNEL);
+	expect(scene, WALK_WHOLE, WORDS(IN_KERNEL));
+	scene->by_kernel = WORDS(IN_KERNEL, USER, IN(LEAF));
+	expect(scene, WALK_NO_COPY, WORDS(IN_KERNEL));
 }
 
 static void the_link_register_completes_a_chain_by_frame_pointer(void **state)
@@ -553,6 +618,10 @@ int main(void)
 		ON_BOTH(only_code_can_be_a_frame),
 		ON_BOTH(a_loop_of_frame_pointers_ends),
 		ON(arm64, a_signed_return_address_loses_its_signature),
+		ON(arm64, a_frame_with_vectors_takes_the_vector_length),
+		ON(x86_64, the_kernels_chain_finds_an_unreported_frame_pointer),
+		ON(x86_64, a_stale_sp_is_not_believed),
+		ON_BOTH(a_thread_without_registers_is_no_kernel_thread),
 		ON(arm64, the_link_register_completes_a_chain_by_frame_pointer),
 		ON(arm64, undescribed_prologues_and_epilogues_are_read),
 		ON_BOTH(damaged_rules_give_no_frame_outside_the_code),

@@ -5,6 +5,9 @@
 
 #define STACK_COPY_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 
+/* arm64's vector length, which takes Linux 5.19 and a hardware event. */
+#define SAMPLE_REGS_EXTENDED BIT(46)
+
 /* A whole number of words, which the kernel lowers further if the record would be too long. */
 enum { MOST_STACK_COPY_BYTES = 65528 };
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "abi/stack_copy.h"
 #include "capture/branch_sampler.h"
 #include "capture/refusal.h"
 #include "capture/target.h"
@@ -127,6 +128,23 @@ static struct pp_error *include_guests(struct attempt *attempt, bool *is_changed
 		return NULL;
 	notify(machine_of(attempt)->notifier, NOTICE_DETAIL,
 	       "%s: its PMU cannot leave out guests (exclude_guest): going without", spec->name);
+	spec->attr = attr;
+	*is_changed = true;
+	return NULL;
+}
+
+static struct pp_error *drop_extended_registers(struct attempt *attempt, bool *is_changed)
+{
+	struct event_spec *spec = attempt->spec;
+	struct perf_event_attr attr = spec->attr;
+
+	attr.sample_regs_user &= ~SAMPLE_REGS_EXTENDED;
+	if (attr.sample_regs_user == spec->attr.sample_regs_user ||
+	    !is_answered_otherwise(attempt, attr, attempt->group_fd))
+		return NULL;
+	notify(machine_of(attempt)->notifier, NOTICE_DETAIL,
+	       "%s cannot sample the SVE vector length: frames with vectors need frame pointers",
+	       spec->name);
 	spec->attr = attr;
 	*is_changed = true;
 	return NULL;
@@ -279,9 +297,10 @@ static struct pp_error *use_branch_sampler(struct attempt *attempt, bool *is_cha
 
 /* In the order in which they are tried. */
 static struct pp_error *(*const remedies[])(struct attempt *attempt, bool *is_changed) = {
-	apply_table,	leave_out_kernel,   filter_modes_in_software, include_guests,
-	give_up_clock,	lower_precision,    let_cpu_choose_pmu,	      leave_group,
-	replace_cycles, use_branch_sampler,
+	apply_table,	 leave_out_kernel,	  filter_modes_in_software,
+	include_guests,	 drop_extended_registers, give_up_clock,
+	lower_precision, let_cpu_choose_pmu,	  leave_group,
+	replace_cycles,	 use_branch_sampler,
 };
 
 static struct pp_error *apply_first_remedy(struct attempt *attempt, bool *is_changed)

@@ -45,7 +45,7 @@ static struct pp_error *ask_of(struct event_spec *spec, const struct unwind_arch
 			       uint32_t size)
 {
 	event_spec_add_bits(spec, (struct attr_bits){ .sample_type = STACK_COPY_FIELDS });
-	spec->attr.sample_regs_user = arch->sample_regs;
+	spec->attr.sample_regs_user = unwind_arch_sample_regs(arch);
 	spec->attr.sample_stack_user = size;
 	return drop_default_precision(spec);
 }

@@ -13,7 +13,7 @@ enum call_kind { CALL_UNKNOWN, CALL_NONE, CALL_INDIRECT, CALL_DIRECT };
 
 struct unwind_arch {
 	uint16_t elf_machine;
-	uint64_t sample_regs; /* what to ask for as `sample_regs_user` */
+	uint64_t sample_regs; /* that every machine has, as a `sample_regs_user` */
 	uint8_t sampled_pc, sampled[REGISTER_COUNT]; /* the bit of each in that mask */
 	uint8_t register_count;
 	uint8_t sp, fp, return_address;
@@ -45,3 +45,6 @@ const struct unwind_arch *unwind_arch_named(const char *name);
 
 /* Likewise, the one that this program was built for. */
 const struct unwind_arch *unwind_arch_native(void);
+
+/* What to ask of this machine as `sample_regs_user`. Not every PMU gives SAMPLE_REGS_EXTENDED. */
+uint64_t unwind_arch_sample_regs(const struct unwind_arch *arch);

@@ -61,12 +61,36 @@ static bool is_own_frame(struct walk *walk, uint64_t record, uint64_t return_add
 	return !walk->rule.is_go && (!link || link > record);
 }
 
+/*
+ * A copy from a stale sp may lack the inner frames, and still have those that the kernel's chain
+ * cannot get through.
+ */
+static void return_to_copy(struct walk *walk)
+{
+	struct machine_state *state = &walk->state;
+	const uint64_t return_address = words_at(&walk->by_kernel, walk->next_by_kernel);
+	struct rule caller;
+	uint64_t slot;
+
+	if (!walk->rule.keeps_record || !walk_find_rule(walk, return_address, true, &caller) ||
+	    caller.keeps_record || walk->first_fp >= state->stack_start)
+		return;
+	slot = find_word(state, state->stack_start, return_address);
+	if (!slot)
+		return;
+	walk->next_by_kernel = 0;
+	state->known = 0;
+	state_set(state, walk->arch->fp, slot - 8);
+}
+
 void unsaved_recover_frame_pointer(struct walk *walk)
 {
 	const struct unwind_arch *arch = walk->arch;
 	struct machine_state *state = &walk->state;
 	uint64_t return_address, slot;
 
+	if (walk->lacks_sp && walk->next_by_kernel && walk->next_by_kernel < walk->by_kernel.count)
+		return_to_copy(walk);
 	walk->unsaved &= ~state->known;
 	if (!(walk->unsaved & base_registers(walk) & BIT(arch->fp)) || walk->by_kernel.count < 2)
 		return;

@@ -258,7 +258,7 @@ enum walk_end walk_stack(struct walk *walk, uint64_t *entries, size_t *count, si
 		entries[(*count)++] = state->pc;
 		if (is_outermost(walk))
 			return WALK_WHOLE;
-		if (unlikely(walk->unsaved))
+		if (unlikely(walk->unsaved || walk->lacks_sp))
 			unsaved_recover_frame_pointer(walk);
 		if (unlikely(walk->lacks_sp) && is_first && !walk->rule.keeps_record)
 			end = unsaved_step_to_frame_owner(walk);
