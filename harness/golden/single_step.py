@@ -129,7 +129,7 @@ def copy(ip, moment, interrupt):
     """The registers of `moment`, and the memory at their sp as it is at the `interrupt`."""
     registers = [ip if index == IP else moment.registers[index] for index in SAMPLED]
     beneath = interrupt.registers[SP] - moment.registers[SP]
-    stack = moment.stack[: max(beneath, 0)] + interrupt.stack[max(-beneath, 0) :]
+    stack = moment.stack[:beneath] + interrupt.stack if beneath > 0 else interrupt.stack[-beneath:]
     stack = stack[: min(len(stack), COPY_BYTES) // 8 * 8]
     words = struct.pack(f"{len(registers) + 2}Q", 2, *registers, len(stack))
     return words + stack + struct.pack("Q", len(stack))

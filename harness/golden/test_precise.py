@@ -90,7 +90,7 @@ class Program:
                 continue
             assert stack in real
             whole += 1
-            timely += stack in self.truths[number : number + lag + 1]
+            timely += stack in (self.truths[number + step] for step in range(lag + 1))
         # A recursive function may be given the callers of another of its calls.
         assert timely >= 0.9 * whole
         assert whole == len(stacks) or "are precise samples" in warnings
