@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -101,7 +102,8 @@ static FRAME void play_kernel(void)
 {
 	static char bytes[1 << 16];
 
-	if (getrandom(bytes, sizeof(bytes), GRND_INSECURE) < 0)
+	/* From glibc 2.41, getrandom() stays in the vdso. */
+	if (syscall(SYS_getrandom, bytes, sizeof(bytes), GRND_INSECURE) < 0)
 		abort();
 }
 
