@@ -14,6 +14,8 @@
 /* glibc has two frames between the entry point and main(), from 2.34 on. */
 #define ROOT "_start lib lib main perform"
 
+enum { MILLISECOND = CLOCKS_PER_SEC / 1000, LONGEST_TURN = 2 * MILLISECOND };
+
 static void print_truth(const struct scene *scene)
 {
 	printf("%s - " ROOT " plt\n", scene->name);
@@ -34,12 +36,13 @@ static FRAME void perform(const struct scene *scene, long milliseconds)
 	 * scene.
 	 */
 	scene->play();
-
-	clock_t end = clock() + milliseconds * (CLOCKS_PER_SEC / 1000);
-
 	prctl(PR_SET_NAME, scene->name);
-	while (clock() < end)
+	for (clock_t left = milliseconds * MILLISECOND, last = clock(), now; left > 0; last = now) {
 		scene->play();
+		now = clock();
+		/* A guest that its host stops is charged for that time, but is not sampled. */
+		left -= now - last < LONGEST_TURN ? now - last : LONGEST_TURN;
+	}
 	prctl(PR_SET_NAME, "interval");
 	STAY();
 }
