@@ -504,6 +504,18 @@ static void a_thread_without_registers_is_no_kernel_thread(void **state)
 	expect(scene, WALK_NO_COPY, WORDS(IN_KERNEL));
 }
 
+static void a_chain_that_its_recorder_unwound_is_kept(void **state)
+{
+	struct scene *scene = *state;
+
+	scene->has_no_registers = true;
+	scene->by_kernel = WORDS(USER, IN(LEAF), IN(PLAIN), IN(START));
+	expect(scene, WALK_WHOLE, scene->by_kernel);
+	scene->is_in_kernel = true;
+	scene->by_kernel = WORDS(IN_KERNEL, 0xffffffff81000100, USER, IN(LEAF), IN(START));
+	expect(scene, WALK_WHOLE, scene->by_kernel);
+}
+
 static void the_link_register_completes_a_chain_by_frame_pointer(void **state)
 {
 	struct scene *scene = *state;
@@ -622,6 +634,7 @@ int main(void)
 		ON(x86_64, the_kernels_chain_finds_an_unreported_frame_pointer),
 		ON(x86_64, a_stale_sp_is_not_believed),
 		ON_BOTH(a_thread_without_registers_is_no_kernel_thread),
+		ON_BOTH(a_chain_that_its_recorder_unwound_is_kept),
 		ON(arm64, the_link_register_completes_a_chain_by_frame_pointer),
 		ON(arm64, undescribed_prologues_and_epilogues_are_read),
 		ON_BOTH(damaged_rules_give_no_frame_outside_the_code),

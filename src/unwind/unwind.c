@@ -126,6 +126,19 @@ static bool has_user_stack(const struct walk *walk, const struct perf_event_attr
 	       (attr->flags & PERF_ATTR_EXCLUDE_CALLCHAIN_USER && walk->space->mapping_count);
 }
 
+/*
+ * For a sample without registers. simpleperf removes them once it has unwound the stack. The kernel
+ * omits them only in its entry code, which has no caller there, and its user chain is then stale.
+ */
+static bool is_already_unwound(const struct walk *walk, const struct sample *sample,
+			       size_t kernel_entries)
+{
+	enum { MARKER_AND_LEAF = 2 };
+
+	return walk->by_kernel.count &&
+	       (sample->cpumode == PERF_RECORD_MISC_USER || kernel_entries > MARKER_AND_LEAF);
+}
+
 struct pp_error *unwind_sample(struct unwinder *unwinder, const struct space *space,
 			       const struct perf_event_attr *attr, const struct sample *sample)
 {
@@ -140,10 +153,11 @@ struct pp_error *unwind_sample(struct unwinder *unwinder, const struct space *sp
 	if (!has_user_stack(&walk, attr, sample))
 		return NULL;
 
-	uint64_t outermost_in_kernel = unwinder->chain.count ? *vec_last(&unwinder->chain) : 0;
+	const size_t kernel_entries = unwinder->chain.count;
+	uint64_t outermost_in_kernel = kernel_entries ? *vec_last(&unwinder->chain) : 0;
 
 	unwinder->chain.items[unwinder->chain.count++] = PERF_CONTEXT_USER;
-	if (!sample->user_regs.abi) {
+	if (!sample->user_regs.abi && !is_already_unwound(&walk, sample, kernel_entries)) {
 		unwinder->end = WALK_NO_COPY;
 	} else if (attr_has_stack_copies(attr) &&
 		   load_state(walk.arch, attr, sample, &walk.state)) {
