@@ -71,6 +71,10 @@ case_a_counter_that_never_counts_is_named() {
 	expect_stderr 'never counts.* no count of instructions.*-e cpu-clock'
 	run "${simulate[@]}" pprof record -e cycles true
 	expect_stderr 'never counts.* no samples of cycles.*-e cpu-clock'
+	run pprof report --stdio
+	expect_stderr 'no samples: if the counter never counts.*-e cpu-clock'
+	run pprof flamegraph -o flame.svg
+	expect_stderr 'no samples: if the counter never counts.*-e cpu-clock'
 	run "${simulate[@]}" pprof top --stdio -e cycles true
 	expect_stderr 'never counts.* no samples of cycles.*-e cpu-clock'
 	run "${simulate[@]}" pprof record split 100

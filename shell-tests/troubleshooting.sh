@@ -25,6 +25,8 @@ case_what_the_machine_lacks() {
 	says "this machine has no counter for ..." "${no_pmu[@]}" record -e instructions true
 	says "this machine cannot record branches with ..." "${no_pmu[@]}" record -b true
 	says "<not supported>" "${no_pmu[@]}" stat -e cycles,faults true
+	pprof-kernelsim --pmu skylake -- pprof record -e cycles true
+	says "has no samples: if the counter never counts" pprof report
 	says "this kernel cannot ... (..., Linux ...)" \
 		pprof-kernelsim --as 4.4 -- pprof record --overwrite true
 }

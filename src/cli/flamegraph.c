@@ -138,8 +138,10 @@ static struct pp_error *load(struct subject *subject, uint64_t quantum, struct n
 		out_printf(notes.text, "%sThe recording is damaged, and was read only in part\n",
 			   notes.prefix);
 	else if (!profile->tallies.count)
-		notify(&notifier, NOTICE_WARNING,
-		       "there are no samples: record for longer or with a higher -F, or filter less");
+		notify(&notifier, NOTICE_WARNING, "there are no samples: %s",
+		       filter_is_set(&subject->playback.filter)
+			       ? "filter less"
+			       : playback_remedy_for_no_samples(&subject->playback));
 	return NULL;
 }
 

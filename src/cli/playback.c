@@ -1,5 +1,6 @@
 #include "cli/playback.h"
 
+#include "abi/attr.h"
 #include "views/dump.h"
 #include "views/event_names.h"
 #include "views/header.h"
@@ -110,6 +111,17 @@ struct gaps playback_gaps(const struct playback *playback)
 	return gaps;
 }
 
+const char *playback_remedy_for_no_samples(const struct playback *playback)
+{
+	/* A recording does not tell whether its counter ran. */
+	vec_each(&playback->replay.events->events, event) {
+		if (attr_is_generic(&event->attr) || event->attr.type == PERF_TYPE_RAW)
+			return "if the counter never counts, as in some virtual machines, record "
+			       "-e cpu-clock ('pprof doctor' tells); else record for longer";
+	}
+	return "record for longer, or with a higher -F";
+}
+
 void playback_warn_if_empty(struct console *console, const struct playback *playback,
 			    const struct profile *profile)
 {
@@ -122,8 +134,8 @@ void playback_warn_if_empty(struct console *console, const struct playback *play
 		       "no sample of %s passes the filters: give whole names as a report shows them, and times as --header does",
 		       name);
 	else
-		notify(&console->notifier, NOTICE_WARNING,
-		       "%s has no samples: record for longer, or with a higher -F", name);
+		notify(&console->notifier, NOTICE_WARNING, "%s has no samples: %s", name,
+		       playback_remedy_for_no_samples(playback));
 }
 
 void playback_fini(struct playback *playback)

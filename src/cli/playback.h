@@ -47,6 +47,9 @@ struct annotation_options playback_annotation(const struct playback *playback,
 /* What the samples played so far lack, less what the user has said to ignore. */
 struct gaps playback_gaps(const struct playback *playback);
 
+/* For a recording that has none, before any filter. */
+const char *playback_remedy_for_no_samples(const struct playback *playback);
+
 /* Says why @profile has no samples, if it has none and no damage is to blame. */
 void playback_warn_if_empty(struct console *console, const struct playback *playback,
 			    const struct profile *profile);
