@@ -66,6 +66,9 @@ static void no_mode_is_lost(void **state PP_UNUSED)
 	assert_event("skl", "inst_retired.any_p:mg", "4:c0 -host");
 	assert_event("skl", "inst_retired.any_p:mh", "4:c0 -guest");
 	assert_event("skl", "inst_retired.any_p:u:c=1/period=16/k", "4:10000c0 -hv period=0x10");
+	ON("skl", assert_refused(&one_kind, "^inst_retired.any_p:u=0:k=0:h=0", "every mode"));
+	ON("skl", assert_refused(&one_kind, "^inst_retired.any_p:mg=0:mh=0", "every mode"));
+	assert_event("skl", "cpu/inst_retired.any_p:u/k", "4:c0 -hv");
 	assert_event("amd64_fam19h_zen3", "retired_instructions:g", "4:c0 -host");
 	ON("amd64_fam19h_zen3",
 	   assert_refused(&one_kind, "^retired_instructions:c=999", "libpfm4 refuses"));

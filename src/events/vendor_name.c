@@ -57,7 +57,7 @@ static bool has_any(const struct out *text, const char *letters)
 }
 
 /* To turn a mode off, and none of its set on, is to name the rest of the set. */
-static void name_remaining_modes(struct parts *parts)
+static struct pp_error *name_remaining_modes(struct parts *parts)
 {
 	array_each(modes, off) {
 		if (!(parts->modes_off & BIT(off - modes)) || has_any(&parts->modifiers, off->set))
@@ -67,7 +67,12 @@ static void name_remaining_modes(struct parts *parts)
 			    !(parts->modes_off & BIT(mode - modes)))
 				out_char(&parts->modifiers, mode->modifier);
 		}
+		if (!has_any(&parts->modifiers, off->set))
+			return pp_remedy(
+				pp_usage("every mode is turned off, so nothing would count"),
+				"name the modes to count in, as in EVENT:u");
 	}
+	return NULL;
 }
 
 /*
@@ -101,8 +106,7 @@ static struct pp_error *split(const char *text, struct parts *parts)
 		else if (is_libpfms || !take_mode(parts, part))
 			out_printf(&parts->event, "%c%s", separator, part);
 	}
-	name_remaining_modes(parts);
-	return NULL;
+	return name_remaining_modes(parts);
 }
 
 struct pp_error *vendor_name_parse(const char *text, struct vendor_name *name)
