@@ -176,7 +176,10 @@ def test_our_own_directory_knows_how_many_files_it_has(own_directory, tmp_path):
 
 def test_a_repaired_directory_speaks_of_no_other_files(own_directory, tmp_path):
     assert pprof("repair -i", own_directory, "-o", tmp_path / "a").returncode == 0
-    assert struct.unpack_from("Q", (tmp_path / "a").read_bytes(), 88) == (1 << 160 - 128,)
+    repaired = (tmp_path / "a").read_bytes()
+    (count,) = struct.unpack("I12x", repaired[-16:])
+    ids = [entry[0] for entry in struct.iter_unpack("3Q", repaired[-16 - 24 * count : -16])]
+    assert 160 in ids and 161 not in ids
 
 
 @pytest.mark.parametrize("spoil", [without_its_end, os.unlink])

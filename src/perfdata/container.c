@@ -175,37 +175,88 @@ static struct file_section feature_table_of(const struct file_header *header)
 	return table;
 }
 
-static void lose_feature(struct stream *stream, struct features *features, unsigned feature)
+static void warn_of_lost_features(struct stream *stream)
 {
-	feature_set_add(&features->damaged, feature);
 	warn_of_cut(stream->cut_warning, &stream->source, stream->source.status.st_size,
 		    "the samples are whole, but part of their description is lost");
 }
 
+/* Reads the section of @feature, whose place is next in @table. */
+static struct pp_error *read_feature(struct stream *stream, struct cursor *table, unsigned feature,
+				     struct description *description)
+{
+	PP_AUTO(out) struct out buffer = {};
+	struct file_section section = decode_section(table);
+	struct cursor contents;
+
+	if (table->overrun || !file_holds(stream, section)) {
+		feature_set_add(&description->features.damaged, feature);
+		warn_of_lost_features(stream);
+		return NULL;
+	}
+	if (!feature_is_decoded(feature))
+		section.size = 0;
+	PP_TRY(load(stream, section, &buffer, &contents));
+	return description_add_feature(description, stream, feature, contents);
+}
+
+/* Loads the table of pprof's own sections, given the @end of the footer. */
+static struct pp_error *load_own_table(const struct stream *stream, uint64_t end,
+				       struct out *buffer, struct cursor *table)
+{
+	struct file_section place = { end - sizeof(struct file_footer),
+				      sizeof(struct file_footer) };
+
+	PP_TRY(load(stream, place, buffer, table));
+
+	uint32_t count = cursor_u32(table), version = cursor_u32(table);
+	const void *magic = cursor_take(table, strlen(FOOTER_MAGIC));
+
+	if (table->overrun || memcmp(magic, FOOTER_MAGIC, strlen(FOOTER_MAGIC)) != 0 ||
+	    version < FORMAT_VERSION || count > FEATURE_BITS) {
+		cursor_fail(table);
+		return NULL;
+	}
+	place.size = count * sizeof(struct own_section);
+	place.offset -= place.size;
+	return load(stream, place, buffer, table);
+}
+
+static struct pp_error *read_own_sections(struct stream *stream, const struct file_header *header,
+					  struct description *description)
+{
+	PP_AUTO(out) struct out buffer = {};
+	struct cursor table;
+
+	if (header->event_types.size ||
+	    header->event_types.offset <= feature_table_of(header).offset)
+		return NULL;
+	PP_TRY(load_own_table(stream, header->event_types.offset, &buffer, &table));
+	if (table.overrun)
+		warn_of_lost_features(stream);
+	while (cursor_left(&table)) {
+		uint64_t id = cursor_u64(&table);
+		struct cursor place = cursor_split(&table, SECTION_SIZE);
+
+		if (id >= FEATURE_OWN_FIRST && id < FEATURE_BITS)
+			PP_TRY(read_feature(stream, &place, id, description));
+	}
+	return NULL;
+}
+
+/* In format version 1, pprof's own sections have feature bits too. */
 static struct pp_error *read_features(struct stream *stream, const struct file_header *header,
 				      struct description *description)
 {
-	PP_AUTO(out) struct out table_buffer = {};
 	PP_AUTO(out) struct out buffer = {};
-	struct cursor table, contents;
+	struct cursor table;
 
-	PP_TRY(load(stream, feature_table_of(header), &table_buffer, &table));
+	PP_TRY(load(stream, feature_table_of(header), &buffer, &table));
 	for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
-		if (!feature_set_has(&header->features, feature))
-			continue;
-
-		struct file_section section = decode_section(&table);
-
-		if (table.overrun || !file_holds(stream, section)) {
-			lose_feature(stream, &description->features, feature);
-			continue;
-		}
-		if (!feature_is_decoded(feature))
-			section.size = 0;
-		PP_TRY(load(stream, section, &buffer, &contents));
-		PP_TRY(description_add_feature(description, stream, feature, contents));
+		if (feature_set_has(&header->features, feature))
+			PP_TRY(read_feature(stream, &table, feature, description));
 	}
-	return NULL;
+	return read_own_sections(stream, header, description);
 }
 
 static struct pp_error *read_early_tracing_data(const struct stream *stream,

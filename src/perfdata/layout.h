@@ -4,7 +4,9 @@
  * fields of the header, and all the rest arrives as records.
  *
  * pprof also puts its tracing data between the attrs and the data, where other readers do not look,
- * so that the tracepoints of a file that never got its features can still be decoded.
+ * so that the tracepoints of a file that never got its features can still be decoded. Its own
+ * sections follow perf's. They have no feature bit, since `perf inject` crashes on one that it does
+ * not know, and are listed in a table before the footer.
  */
 #pragma once
 
@@ -15,9 +17,10 @@
 
 #define PERF_MAGIC 0x32454c4946524550ULL /* "PERFILE2" when written little-endian */
 #define PERF_MAGIC_OLD "PERFFILE" /* the same bytes in either order */
+#define FOOTER_MAGIC "PPROFEND"
 #define TRACING_MAGIC "\027\010\104tracing"
 
-enum { PIPE_HEADER_SIZE = 16, FEATURE_BITS = 256 };
+enum { PIPE_HEADER_SIZE = 16, FEATURE_BITS = 256, FORMAT_VERSION = 2 };
 
 enum feature {
 	FEATURE_TRACING_DATA = 1,
@@ -56,8 +59,10 @@ enum feature {
 	FEATURE_CPU_DOMAIN_INFO = FEATURE_KNOWN_END,
 	FEATURE_E_MACHINE,
 	FEATURE_CLN_SIZE,
-	FEATURE_STORED_NAMES = 160, /* our own: symbols/stored_names.h */
-	FEATURE_PART_SIZES, /* likewise: how long each data.N is */
+	/* pprof's own sections. Add new ones at the end, with a row in features.c. */
+	FEATURE_OWN_FIRST = 160,
+	FEATURE_STORED_NAMES = FEATURE_OWN_FIRST, /* symbols/stored_names.h */
+	FEATURE_PART_SIZES, /* how long each data.N is */
 	FEATURE_OWN_END,
 };
 
@@ -84,10 +89,25 @@ struct file_header {
 	uint64_t size; /* of this header */
 	uint64_t attr_stride; /* an attr, then the struct file_section of its ids */
 	struct file_section attrs, data;
-	struct file_section event_types; /* names, in files from before FEATURE_EVENT_DESC */
+	/*
+	 * Names, in files from before FEATURE_EVENT_DESC. pprof leaves it empty, and puts it at the
+	 * end of the footer, so that a file that has lost its footer is known to be truncated.
+	 */
+	struct file_section event_types;
 	struct feature_set features;
 };
 _Static_assert(sizeof(struct file_header) == 104, "as stored");
+
+struct own_section {
+	uint64_t id; /* an enum feature */
+	struct file_section place;
+};
+
+struct file_footer {
+	uint32_t section_count; /* of the struct own_section just before it */
+	uint32_t version;
+	char magic[sizeof(FOOTER_MAGIC) - 1];
+};
 
 /* What an EVENT_UPDATE record changes. */
 enum { EVENT_UPDATE_NAME = 2 };

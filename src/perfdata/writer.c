@@ -113,9 +113,9 @@ static void encode_section(struct out *out, const struct writer *writer,
 		  features->aux_index.count * sizeof(struct file_section));
 }
 
-/* Writes the table and sections of those of @features that are in @set, and then the header. */
-static struct pp_error *write_features(struct writer *writer, const struct features *features,
-				       struct feature_set set)
+/* Writes the table and sections of those of perf's @features that are in @set. */
+static struct pp_error *write_perf_sections(struct writer *writer, const struct features *features,
+					    struct feature_set set)
 {
 	PP_AUTO(out) struct out table = {};
 	PP_AUTO(out) struct out sections = {};
@@ -136,11 +136,48 @@ static struct pp_error *write_features(struct writer *writer, const struct featu
 		}
 		out_bytes(&table, &section, sizeof(section));
 	}
-	if (table.size || table.errnum) {
-		PP_TRY(write_buffer(writer, &table));
-		PP_TRY(write_buffer(writer, &sections));
+	if (!table.size && !table.errnum)
+		return NULL;
+	PP_TRY(write_buffer(writer, &table));
+	return write_buffer(writer, &sections);
+}
+
+/* Writes those of pprof's own @features that are in @set, their table and the footer. */
+static struct pp_error *write_own_sections(struct writer *writer, const struct features *features,
+					   struct feature_set set)
+{
+	PP_AUTO(out) struct out bytes = {};
+	struct own_section table[FEATURE_OWN_END - FEATURE_OWN_FIRST];
+	struct file_footer footer = { .version = FORMAT_VERSION, .magic = FOOTER_MAGIC };
+
+	for (unsigned feature = FEATURE_OWN_FIRST; feature < FEATURE_OWN_END; feature++) {
+		size_t start = bytes.size;
+
+		if (!feature_set_has(&set, feature))
+			continue;
+		features_encode(&bytes, features, writer->events, feature);
+		table[footer.section_count++] =
+			(struct own_section){ feature,
+					      { writer->size + start, bytes.size - start } };
 	}
-	writer->header.features = set;
+	writer->header.event_types.offset = 0;
+	if (!footer.section_count)
+		return NULL;
+	out_bytes(&bytes, table, footer.section_count * sizeof(*table));
+	out_bytes(&bytes, &footer, sizeof(footer));
+	writer->header.event_types.offset = writer->size + bytes.size;
+	return write_buffer(writer, &bytes);
+}
+
+/* Writes those of @features that are in @set, and then the header. */
+static struct pp_error *write_features(struct writer *writer, const struct features *features,
+				       struct feature_set set)
+{
+	struct feature_set of_perf = { { set.words[0] } };
+
+	PP_TRY(write_perf_sections(writer, features, of_perf));
+	PP_TRY(write_own_sections(writer, features, set));
+	writer->header.features = of_perf;
 	return write_header(writer);
 }
 
