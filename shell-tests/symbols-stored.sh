@@ -164,7 +164,7 @@ case_the_report_accounts_for_a_missing_program_and_for_callers() {
 	pprof record -q -e cpu-clock:u --call-graph fp -o - ./program 50 >piped
 	rm program
 	run pprof report --stdio -i piped
-	expect_stdout "^# Missing Names: $(samples_in_program -i piped) samples and the callers of [0-9]+ in $PWD/program .*No such file.*--symfs"
+	expect_stdout "^# Missing Names: $(samples_in_program -i piped) samples and the callers of [0-9]+ in $PWD/program .*no such file.*--symfs"
 }
 
 run_cases "$@"

@@ -60,7 +60,7 @@ case_missing_names() {
 	need sampling
 	strip -o program "$(command -v split)"
 	pprof record ./program 50
-	says "it is stripped and has no debug file" pprof report
+	says "it is stripped" pprof report
 	strip --strip-debug -o program "$(command -v split)"
 	pprof record -o - ./program 50 >perf.data
 	says "no source lines for ..." pprof annotate heavy
@@ -68,6 +68,11 @@ case_missing_names() {
 	says "it is not the binary that was recorded" pprof report
 	pprof record -e page-faults -c 1 jit
 	says "the process wrote no map of its code" pprof report
+	expect_no_stdout 'node|java|python'
+	cp "$(command -v jit)" node
+	pprof record -e page-faults -c 1 ./node
+	run pprof report
+	expect_stdout 'wrote no map of its code; run node --perf-basic-prof\)$'
 }
 
 case_short_stacks() {
@@ -75,6 +80,8 @@ case_short_stacks() {
 	cc -O2 -fomit-frame-pointer -o words "$ROOT/harness/workloads/words.c"
 	pprof record --call-graph auto,512 ./words 2
 	says "are deeper than the copy" pprof report
+	expect_stdout '^# Total Cut Stacks: .{,100}; build with frame pointers\)$'
+	expect_no_stdout ' -g\b|--call-graph'
 }
 
 run_cases "$@"

@@ -116,8 +116,8 @@ def cut_shares(directory, cause):
     """As the heading gives it for the cause and for all causes, and as the root's row does."""
     report = run([*PPROF, "report", "--stdio", "-g", "none", "-i", "perf.data"], directory)[0]
     patterns = (
-        rf"^# +([\d.]+)% {cause}",
-        r"^# Total Cut Stacks: .* ([\d.]+)% of all$",
+        rf"^# Total Cut Stacks: .*?([\d.]+)% (?:of all; they )?{cause}\)$",
+        r"^# Total Cut Stacks: \d+ \(([\d.]+)% of all",
         r"^ +([\d.]+)% +0\.00% .* \[cut stack\]$",
     )
     return [float(re.findall(pattern, report, re.M)[0]) for pattern in patterns]
@@ -125,7 +125,7 @@ def cut_shares(directory, cause):
 
 def test_a_copy_that_is_too_small_is_blamed(tmp_path):
     record(tmp_path, "dwarf,8", BUILD / "workloads/split", "50")
-    assert min(cut_shares(tmp_path, "are deeper than the copy: .*--call-graph")) > 80
+    assert min(cut_shares(tmp_path, "are deeper than the copy; use pprof's bare -g")) > 80
 
 
 def test_a_binary_that_has_gone_is_blamed(tmp_path):

@@ -8,6 +8,7 @@
 
 #include "story.h"
 #include "views/cuts_text.h"
+#include "views/gaps_text.h"
 
 #define USER PERF_CONTEXT_USER
 
@@ -16,7 +17,8 @@ static void expect_lines(struct story *story, const char *const *starts, size_t 
 	PP_AUTO(out) struct out out = {};
 	PP_AUTO(heap) char *text = NULL;
 
-	cuts_write(&out, &story->timeline.gaps, "\n");
+	cuts_write_summary(&out, &story->timeline.gaps);
+	cuts_write_causes(&out, &story->timeline.gaps, "\n");
 	assert_null(out_take_string(&out, &text));
 
 	char *rest = text;
@@ -52,8 +54,7 @@ static void the_commonest_causes_come_first(void **state)
 {
 	static const char *const paths[] = { "/a", "/b\033[2J", "/c", "/d", "/e", "/f" };
 	static const char *const lines[] = {
-		", 75.00% of all",
-		" 37.50% are deeper than the copy",
+		"75.00% of all; 37.50% are deeper than the copy",
 		"  6.25% end in a and have no frame pointer",
 		"  6.25% end in b\\x1b[2J and",
 		"  6.25% end in c and",
@@ -76,8 +77,7 @@ static void the_commonest_causes_come_first(void **state)
 
 static void a_chain_as_long_as_the_kernel_allows_is_cut(void **state)
 {
-	static const char *const lines[] = { ", 33.33% of all",
-					     " 33.33% are deeper than the kernel follows" };
+	static const char *const lines[] = { "33.33% of all; they are deeper than the kernel" };
 	uint64_t chain[128];
 
 	story_mmap(*state, 1, 0x1000, 0x1000, "/a");
@@ -88,10 +88,24 @@ static void a_chain_as_long_as_the_kernel_allows_is_cut(void **state)
 	expect_lines(*state, lines, ARRAY_SIZE(lines));
 }
 
+static void a_cause_of_under_one_percent_is_shown_only_on_request(void **state)
+{
+	struct story *story = *state;
+
+	story_mmap(story, 1, 0x1000, 0x1000, "/a");
+	story_sample(story, 1, 1, 0x1010, 0xbad);
+	for (int whole = 1; whole <= 100; whole++) {
+		story_sample(story, 1, 1, 0x1010);
+		assert_int_equal(gap_is_routine(&story->timeline.gaps, GAP_CUT_STACKS),
+				 whole == 100);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		story_test(cut_stacks_share_one_root),
+		story_test(a_cause_of_under_one_percent_is_shown_only_on_request),
 		story_test(the_commonest_causes_come_first),
 		story_test(a_chain_as_long_as_the_kernel_allows_is_cut),
 	};

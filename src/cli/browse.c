@@ -83,7 +83,7 @@ static struct pp_error *write_details(struct browser_source *source, struct out 
 
 	if (replay->damage)
 		out_printf(out, "# %s\n", replay->damage->message);
-	gaps_write(out, &browsing->gaps);
+	gaps_write(out, &browsing->gaps, true);
 	out_bytes(out, browsing->unnamed.bytes, browsing->unnamed.size);
 	return header_write(out, replay->first);
 }

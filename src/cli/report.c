@@ -155,7 +155,7 @@ static struct pp_error *write_profile(struct console *console, const struct play
 	if (options->is_bare)
 		gaps_warn(&console->notifier, &gaps);
 	else
-		gaps_write(&console->output, &gaps);
+		gaps_write(&console->output, &gaps, console->verbosity > 0);
 	if (!options->is_bare && report_shows_functions(options, profile))
 		PP_TRY(unnamed_write(&console->output, profile, console->verbosity));
 	return report_write(&console->output, options, profile, sets);

@@ -161,7 +161,7 @@ static struct pp_error *write_details(struct browser_source *source, struct out 
 {
 	struct live *live = &top_of(source)->live;
 
-	gaps_write(out, &live->timeline.gaps);
+	gaps_write(out, &live->timeline.gaps, true);
 	return unnamed_write(out, &live->profile, top_of(source)->console->verbosity);
 }
 

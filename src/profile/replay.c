@@ -4,6 +4,7 @@
 
 #include "abi/attr.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "perfdata/features.h"
 #include "profile/skid.h"
 
@@ -23,6 +24,32 @@ static struct pp_error *learn_build_ids(struct replay *replay)
 					      is_kernel, &entry->id));
 	}
 	return NULL;
+}
+
+static bool was_recorded_with_bare_g(const struct features *features)
+{
+	bool is_bare = !strcmp(features->command_line.items[0], "pprof");
+
+	vec_each(&features->command_line, word) {
+		const char *mode = strstr(*word, "call-graph");
+
+		if (mode)
+			is_bare = strstr(mode, "auto") ||
+				  (word != vec_last(&features->command_line) &&
+				   starts_with(word[1], "auto"));
+	}
+	return is_bare;
+}
+
+/* A pipe tells these late, and a recording that was cut short may never. */
+static void learn_machine(struct replay *replay)
+{
+	const struct features *features = recording_features(replay->recording);
+
+	frames_set_arch(&replay->frames, features->arch);
+	replay->timeline.gaps.could_use_bare_g = replay->frames.unwinder.rules.arch &&
+						 features->command_line.count &&
+						 !was_recorded_with_bare_g(features);
 }
 
 static struct pp_error *learn_names(struct replay *replay)
@@ -256,9 +283,7 @@ static struct pp_error *next_step(struct replay *replay, const struct step **ste
 			show_progress(replay);
 			PP_TRY(read_round(replay));
 			PP_TRY(learn_build_ids(replay));
-			/* A pipe tells it late, and a recording that was cut short may never. */
-			frames_set_arch(&replay->frames,
-					recording_features(replay->recording)->arch);
+			learn_machine(replay);
 		} else if (timeline_finish(&replay->timeline)) {
 			continue;
 		} else if (replay->input + 1 < replay->inputs->paths.count) {

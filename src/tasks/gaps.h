@@ -36,7 +36,15 @@ struct gaps {
 	uint64_t stacks; /* that were looked at, cut or whole */
 	VEC(struct cut_stacks) cuts;
 	struct map cuts_by_cause;
+	bool could_use_bare_g; /* the recording was made without it, on a machine where it unwinds
+				*/
 };
+
+/* Notes about less than 1% of the samples are shown only on request. */
+static inline bool is_minor_share(uint64_t part, uint64_t whole)
+{
+	return part * 100 < whole;
+}
 
 PP_MUST_USE struct pp_error *gaps_count_cut(struct gaps *gaps, const struct object *object,
 					    enum walk_end reason);

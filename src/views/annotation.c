@@ -57,7 +57,7 @@ static struct pp_error *explain_lack_of_code(const struct annotator *annotator,
 	case OBJECT_ANONYMOUS:
 		return add_note(
 			annotation,
-			"no code: it was generated at run time; have the runtime print it, as node --print-opt-code does");
+			"no code: it was generated at run time, and only the runtime can print it");
 	case OBJECT_FILE:
 	case OBJECT_VDSO:
 		break;

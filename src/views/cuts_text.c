@@ -5,29 +5,27 @@
 
 enum { MOST_CAUSES_SHOWN = 5 };
 
-static const char *const explanations[WALK_END_COUNT] = {
-	[WALK_COPY_EXHAUSTED] =
-		"are deeper than the copy: --call-graph auto,SIZE takes up to 64K, and frame pointers reach beyond",
-	[WALK_NO_RULE] =
-		"have neither unwind tables nor frame pointers to go on by: build that code with either",
-	[WALK_BAD_CALLER] =
-		"lead out of the code: its unwind tables are wrong, or it changes stacks",
-	[WALK_NO_COPY] =
-		"could not be copied by the kernel, as happens in exec, exit and page faults",
-	[WALK_FOREIGN] = "are of an architecture that is not unwound: record with --call-graph fp",
-	[WALK_NO_FILE] = "need the binary that was recorded: put it back, or pass --symfs",
-	[WALK_NO_FRAME_POINTER] =
-		"have no frame pointer to go on by: record with pprof's bare -g, which needs none",
-	[WALK_DEPTH_LIMIT] =
-		"are deeper than the kernel follows frame pointers: raise kernel.perf_event_max_stack",
-	[WALK_DAMAGED_RULES] =
-		"have unwind tables that are damaged: reinstall or rebuild that file",
-	[WALK_OTHER_STACK] =
-		"go on in another stack, which is not copied, as from a handler on an alternate signal stack",
-	[WALK_LATE_REGISTERS] =
-		"are precise samples, whose stack the CPU gives only later: record -e cycles, without :p",
-	[WALK_UNSAVED_REGISTERS] =
-		"end in code without frame pointers, and the kernel did not save the registers to unwind it",
+#define BUILD_WITH_FRAME_POINTERS "build with frame pointers"
+
+static const struct {
+	const char *cause, *remedy;
+	bool is_cured_by_bare_g;
+} explanations[WALK_END_COUNT] = {
+	[WALK_COPY_EXHAUSTED] = { "are deeper than the copy", BUILD_WITH_FRAME_POINTERS, true },
+	[WALK_NO_RULE] = { "have no unwind tables", "build with them, or with frame pointers" },
+	[WALK_BAD_CALLER] = { "have an invalid return address" },
+	[WALK_NO_COPY] = { "could not be copied, as in exec, exit and page faults" },
+	[WALK_FOREIGN] = { "are of an architecture that is not unwound",
+			   BUILD_WITH_FRAME_POINTERS },
+	[WALK_NO_FILE] = { "need the binary that was recorded", "put it back, or give --symfs" },
+	[WALK_NO_FRAME_POINTER] = { "have no frame pointers", "build with them", true },
+	[WALK_DEPTH_LIMIT] = { "are deeper than the kernel follows",
+			       "raise kernel.perf_event_max_stack" },
+	[WALK_DAMAGED_RULES] = { "have damaged unwind tables", "reinstall or rebuild that file" },
+	[WALK_OTHER_STACK] = { "continue on another stack, as from an alternate signal stack" },
+	[WALK_LATE_REGISTERS] = { "are precise samples with a later stack", "record -e cycles" },
+	[WALK_UNSAVED_REGISTERS] = { "need registers that this kernel did not save",
+				     BUILD_WITH_FRAME_POINTERS },
 };
 
 static bool comes_before(const struct cut_stacks *a, const struct cut_stacks *b)
@@ -49,20 +47,42 @@ static const struct cut_stacks *next_cause(const struct gaps *gaps,
 	return next;
 }
 
-void cuts_write(struct out *out, const struct gaps *gaps, const char *newline)
+static void write_cause(struct out *out, const struct gaps *gaps, const struct cut_stacks *cause)
 {
-	uint64_t unexplained = gaps->counts[GAP_CUT_STACKS];
-	const struct cut_stacks *cause = NULL;
+	const char *remedy = explanations[cause->reason].remedy;
 
-	out_printf(out, ", %.2f%% of all", percent_of(unexplained, gaps->stacks));
-	for (int i = 0; i < MOST_CAUSES_SHOWN && (cause = next_cause(gaps, cause)); i++) {
+	if (cause->object) {
+		out_string(out, "end in ");
+		out_text(out, cause->object->short_name);
+		out_string(out, " and ");
+	}
+	out_string(out, explanations[cause->reason].cause);
+	if (gaps->could_use_bare_g && explanations[cause->reason].is_cured_by_bare_g)
+		remedy = "use pprof's bare -g";
+	if (remedy)
+		out_printf(out, "; %s", remedy);
+}
+
+void cuts_write_summary(struct out *out, const struct gaps *gaps)
+{
+	const struct cut_stacks *cause = next_cause(gaps, NULL);
+
+	out_printf(out, "%.2f%% of all; ", percent_of(gaps->counts[GAP_CUT_STACKS], gaps->stacks));
+	if (gaps->cuts.count > 1)
+		out_printf(out, "%.2f%% ", percent_of(cause->samples, gaps->stacks));
+	else
+		out_string(out, "they ");
+	write_cause(out, gaps, cause);
+}
+
+void cuts_write_causes(struct out *out, const struct gaps *gaps, const char *newline)
+{
+	const struct cut_stacks *cause = next_cause(gaps, NULL);
+	uint64_t unexplained = gaps->counts[GAP_CUT_STACKS] - cause->samples;
+
+	for (int i = 1; i < MOST_CAUSES_SHOWN && (cause = next_cause(gaps, cause)); i++) {
 		out_printf(out, "%s%6.2f%% ", newline, percent_of(cause->samples, gaps->stacks));
-		if (cause->object) {
-			out_string(out, "end in ");
-			out_text(out, cause->object->short_name);
-			out_string(out, " and ");
-		}
-		out_string(out, explanations[cause->reason]);
+		write_cause(out, gaps, cause);
 		unexplained -= cause->samples;
 	}
 	if (unexplained)

@@ -1,8 +1,11 @@
-/* Tells the user what share of the stacks is cut, by which causes, and what to do about each. */
+/* Tells the user why stacks are cut, and what would make them whole. */
 #pragma once
 
 #include "base/out.h"
 #include "tasks/gaps.h"
 
-/* Ends the line that gives their number, and adds one after @newline for each main cause. */
-void cuts_write(struct out *out, const struct gaps *gaps, const char *newline);
+/* The share of all cut stacks and their commonest cause, as part of one line. */
+void cuts_write_summary(struct out *out, const struct gaps *gaps);
+
+/* A line for each of the next commonest causes, which starts with @newline. */
+void cuts_write_causes(struct out *out, const struct gaps *gaps, const char *newline);

@@ -9,8 +9,8 @@ static const struct {
 } descriptions[GAP_COUNT] = {
 	[GAP_LOST_SAMPLES] = { "Lost Samples", "the kernel could not deliver them" },
 	[GAP_LOST_RECORDS] = { "Lost Records",
-			       "a ring was full: record with a larger -m or a lower -F" },
-	[GAP_THROTTLES] = { "Throttles", "the kernel paused sampling: record with a lower -F" },
+			       "a ring was full: record with a larger -m, or sample less often" },
+	[GAP_THROTTLES] = { "Throttles", "the kernel paused sampling: sample less often" },
 	[GAP_UNKNOWN_IDS] = { "Unknown IDs", "samples of no event in the recording, left out" },
 	[GAP_UNKNOWN_RECORDS] = { "Unknown Records",
 				  "of types that pprof does not know, stepped over" },
@@ -19,7 +19,7 @@ static const struct {
 	[GAP_INVALID_CHAINS] = { "Invalid Call Chains", "their samples count without callers" },
 	[GAP_MISSING_USER_STACKS] = { "Missing User Stacks",
 				      "the thread ended, or the recording did, before their deferred chains" },
-	[GAP_CUT_STACKS] = { "Cut Stacks", "their outer callers are unknown" },
+	[GAP_CUT_STACKS] = { "Cut Stacks" },
 	[GAP_KERNEL_SKID] = { "Kernel Skid",
 			      "user-space events whose interrupt came after the thread had entered the kernel" },
 	[GAP_UNDECODED_TRACES] = { "Undecoded Traces",
@@ -28,21 +28,26 @@ static const struct {
 					"the recording has no format that fits them" },
 };
 
-static void describe(struct out *out, const struct gaps *gaps, enum gap gap, const char *newline)
+static void describe(struct out *out, const struct gaps *gaps, enum gap gap)
 {
-	out_printf(out, "%s: %" PRIu64 " (%s)", descriptions[gap].title, gaps->counts[gap],
-		   descriptions[gap].meaning);
+	out_printf(out, "%s: %" PRIu64 " (", descriptions[gap].title, gaps->counts[gap]);
 	if (gap == GAP_CUT_STACKS)
-		cuts_write(out, gaps, newline);
+		cuts_write_summary(out, gaps);
+	else
+		out_string(out, descriptions[gap].meaning);
+	out_char(out, ')');
 }
 
-void gaps_write(struct out *out, const struct gaps *gaps)
+void gaps_write(struct out *out, const struct gaps *gaps, bool is_verbose)
 {
 	out_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n", gaps->counts[GAP_LOST_SAMPLES]);
 	for (enum gap gap = 0; gap < GAP_COUNT; gap++) {
-		if (gap != GAP_LOST_SAMPLES && gaps->counts[gap]) {
+		if (gap != GAP_LOST_SAMPLES && gaps->counts[gap] &&
+		    (is_verbose || gap != GAP_CUT_STACKS || !gap_is_routine(gaps, gap))) {
 			out_string(out, "# Total ");
-			describe(out, gaps, gap, "\n#  ");
+			describe(out, gaps, gap);
+			if (gap == GAP_CUT_STACKS && is_verbose)
+				cuts_write_causes(out, gaps, "\n#  ");
 			out_char(out, '\n');
 		}
 	}
@@ -53,11 +58,12 @@ bool gap_is_routine(const struct gaps *gaps, enum gap gap)
 {
 	enum { HANDFUL = 20 };
 
-	if (gap == GAP_KERNEL_SKID)
-		return true;
-	return gap == GAP_CUT_STACKS && gaps->cuts.count == 1 &&
-	       gaps->cuts.items[0].reason == WALK_NO_COPY &&
-	       gaps->counts[gap] <= MAX_OF((uint64_t)HANDFUL, gaps->stacks / 100);
+	if (gap != GAP_CUT_STACKS)
+		return gap == GAP_KERNEL_SKID;
+	/* Every exec costs a few stacks, which in a short run are more than 1%. */
+	return is_minor_share(gaps->counts[gap], gaps->stacks) ||
+	       (gaps->cuts.count == 1 && gaps->cuts.items[0].reason == WALK_NO_COPY &&
+		gaps->counts[gap] <= HANDFUL);
 }
 
 void gaps_warn(const struct notifier *notifier, const struct gaps *gaps)
@@ -67,7 +73,7 @@ void gaps_warn(const struct notifier *notifier, const struct gaps *gaps)
 
 		if (!gaps->counts[gap])
 			continue;
-		describe(&text, gaps, gap, "\n");
+		describe(&text, gaps, gap);
 		notify(notifier, gap_is_routine(gaps, gap) ? NOTICE_DETAIL : NOTICE_WARNING, "%.*s",
 		       (int)text.size, text.bytes ?: "");
 	}

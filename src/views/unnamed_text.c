@@ -4,39 +4,56 @@
 
 #include "base/text.h"
 #include "profile/unnamed.h"
+#include "symbols/jit_map.h"
 
-enum { MOST_LISTED = 5 };
+enum { MAX_LISTED = 3 };
 
-#define SYMFS_REMEDY "give --symfs a directory that holds the recorded one"
+/* Where a cause is missing, that of the flaw itself is as short. */
+static const struct {
+	const char *cause, *remedy;
+} explanations[FLAW_COUNT] = {
+	[FLAW_NONE] = { "no symbol covers these addresses" },
+	[FLAW_MISSING] = { "no such file", "install it, or give --symfs" },
+	[FLAW_UNREADABLE] = { "it cannot be read" },
+	[FLAW_NOT_A_BINARY] = { "it is not a binary", "record again, or give --symfs" },
+	[FLAW_CHANGED] = { "it is not the binary that was recorded",
+			   "record again, or give --symfs" },
+	[FLAW_DAMAGED] = { "it is damaged", "record again, or give --symfs" },
+	[FLAW_OVERWRITTEN] = { "it was written over while recording", "link with --build-id" },
+	[FLAW_STRIPPED] = { "it is stripped", "install its -dbgsym package" },
+	[FLAW_DEBUG_DAMAGED] = { "its debug file is damaged", "install that again" },
+	[FLAW_OTHER_VDSO] = { "it is another kernel's" },
+	[FLAW_NO_JIT_MAP] = { "the process wrote no map of its code" },
+	[FLAW_JIT_MAP_REFUSED] = { .remedy = "remove it and record again, or trust it with -f" },
+	[FLAW_NO_KALLSYMS] = { .remedy = "give --kallsyms a copy from that machine" },
+};
 
-static const char *remedy_for(enum flaw_kind kind)
+/* The switch that makes a runtime write its map, by the start of the name of one of its files. */
+static const struct {
+	const char *file, *remedy;
+} runtimes[] = {
+	{ "node", "run node --perf-basic-prof" },
+	{ "libnode.", "run node --perf-basic-prof" },
+	{ "libjvm.", "run java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit" },
+	{ "python3", "run python -X perf" },
+	{ "libpython3", "run python -X perf" },
+	{ "libcoreclr.", "set DOTNET_PerfMapEnabled=1" },
+	{ "beam.", "run erl +JPperf true" },
+};
+
+static const char *remedy_for_runtime(const struct tasks *tasks, int32_t pid)
 {
-	switch (kind) {
-	case FLAW_MISSING:
-		return "install it, or " SYMFS_REMEDY;
-	case FLAW_UNREADABLE:
-		return "run as a user who can read it";
-	case FLAW_NOT_A_BINARY:
-	case FLAW_CHANGED:
-	case FLAW_DAMAGED:
-		return "record again, or " SYMFS_REMEDY;
-	case FLAW_OVERWRITTEN:
-		return "link it with --build-id, or remove the old file before writing the new";
-	case FLAW_STRIPPED:
-		return "install its -dbgsym or -debuginfo package, or build it without stripping";
-	case FLAW_DEBUG_DAMAGED:
-		return "install its debug file again";
-	case FLAW_OTHER_VDSO:
-		return "report under the kernel that was recorded, without --symfs";
-	case FLAW_NO_JIT_MAP:
-		return "have the runtime write one: node --perf-basic-prof, python -X perf, java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit";
-	case FLAW_JIT_MAP_REFUSED:
-		return "remove it and record again, or pass -f if it is a file that you trust";
-	case FLAW_NO_KALLSYMS:
-		return KALLSYMS_REMEDY;
-	case FLAW_NONE:
-	case FLAW_COUNT:
-		break;
+	const struct thread *thread = tasks_find_thread(tasks, pid);
+
+	if (!thread)
+		return NULL;
+	vec_each(&thread->process->space.runs, run) {
+		vec_each(run, mapping) {
+			array_each(runtimes, runtime) {
+				if (starts_with(mapping->object->short_name, runtime->file))
+					return runtime->remedy;
+			}
+		}
 	}
 	return NULL;
 }
@@ -51,11 +68,18 @@ static void write_counts(struct out *out, const struct unnamed *unnamed)
 		out_printf(out, " and the callers of %" PRIu64, unnamed->callers);
 }
 
-static void write_cause(struct out *out, const struct objects *objects, const struct object *object)
+static void write_cause(struct out *out, const struct tasks *tasks, const struct object *object,
+			bool is_verbose)
 {
-	struct flaw flaw = objects_flaw(objects, object);
-	const char *cause = flaw.kind ? flaw.detail : "no symbol covers these addresses";
+	const struct flaw flaw = objects_flaw(tasks->objects, object);
+	const char *cause = explanations[flaw.kind].cause, *remedy = explanations[flaw.kind].remedy;
 
+	if (!cause || (is_verbose && flaw.kind))
+		cause = flaw.detail;
+	if (flaw.kind == FLAW_NO_JIT_MAP)
+		remedy = remedy_for_runtime(tasks, jit_map_pid(object));
+	if (flaw.kind == FLAW_NO_KALLSYMS && objects_options(tasks->objects)->kallsyms)
+		remedy = NULL;
 	out_string(out, " in ");
 	out_text(out, object->path);
 	out_string(out, " (");
@@ -64,36 +88,42 @@ static void write_cause(struct out *out, const struct objects *objects, const st
 		cause += strlen(object->path);
 	}
 	out_text(out, cause);
-	if (flaw.kind)
-		out_printf(out, "; %s", remedy_for(flaw.kind));
-	out_string(out, ")\n");
+	out_printf(out, "%s%s)\n", remedy ? "; " : "", remedy ?: "");
 }
 
-struct pp_error *unnamed_write(struct out *out, const struct profile *profile, bool lists_all)
+static void write_line(struct out *out, const struct timeline *timeline,
+		       const struct unnamed *unnamed, bool is_verbose)
+{
+	write_counts(out, unnamed);
+	if (unnamed->object)
+		write_cause(out, &timeline->tasks, unnamed->object, is_verbose);
+	else if (timeline->gaps.counts[GAP_LOST_RECORDS])
+		out_string(out,
+			   " in no known mapping (records were lost; record with a larger -m)\n");
+	else
+		out_string(out, " in no known mapping\n");
+}
+
+struct pp_error *unnamed_write(struct out *out, const struct profile *profile, bool is_verbose)
 {
 	PP_AUTO(unnamed_list) struct unnamed_list list = {};
-	size_t listed;
+	uint64_t samples = 0;
+	size_t notable = 0;
 
 	PP_TRY(unnamed_list_build(&list, profile));
-	listed = lists_all || list.all.count <= MOST_LISTED + 1 ? list.all.count : MOST_LISTED;
-	for (size_t i = 0; i < listed; i++) {
-		const struct unnamed *unnamed = &list.all.items[i];
-
-		write_counts(out, unnamed);
-		if (unnamed->object)
-			write_cause(out, profile->frames->timeline->tasks.objects, unnamed->object);
-		else if (profile->frames->timeline->gaps.counts[GAP_LOST_RECORDS])
-			out_string(
-				out,
-				" in no known mapping (records were lost; record with a larger -m)\n");
-		else
-			out_string(out, " in no known mapping\n");
+	vec_each(&profile->tallies, tally)
+		samples += tally->weight.samples;
+	vec_each(&list.all, unnamed) {
+		if (!is_verbose &&
+		    is_minor_share(MAX_OF(unnamed->samples, unnamed->callers), samples))
+			continue;
+		if (++notable <= MAX_LISTED || is_verbose)
+			write_line(out, profile->frames->timeline, unnamed, is_verbose);
 	}
-	if (listed < list.all.count)
-		out_printf(out,
-			   "# Missing Names: fewer in each of %zu more files (-v lists them)\n",
-			   list.all.count - listed);
-	if (listed)
+	if (notable > MAX_LISTED && !is_verbose)
+		out_printf(out, "# Missing Names: fewer in %zu more (-v lists them)\n",
+			   notable - MAX_LISTED);
+	if (notable)
 		out_string(out, "#\n");
 	return NULL;
 }

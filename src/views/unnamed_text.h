@@ -4,6 +4,6 @@
 #include "base/out.h"
 #include "profile/profile.h"
 
-/* A comment line for each of the few objects that matter most, or if @lists_all for every one. */
+/* A comment line for each of the few objects that matter most, or if @is_verbose for every one. */
 PP_MUST_USE struct pp_error *unnamed_write(struct out *out, const struct profile *profile,
-					   bool lists_all);
+					   bool is_verbose);
