@@ -91,7 +91,7 @@ case_without_a_map_the_report_says_how_to_get_one_and_takes_it_later() {
 	need sampling
 	launcher :
 	pprof record "${FAULTS[@]}" ./launch
-	expect_refusal --perf-basic-prof
+	expect_refusal 'wrote no map of its code'
 	printf %b "$BOTH" >"/tmp/perf-$(<pid).map"
 	expect_both
 }

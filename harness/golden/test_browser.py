@@ -199,7 +199,7 @@ def test_help_and_what_the_recording_lacks():
     with Browser("lost", width=60) as browser:
         browser.wait_for("Some samples are lost")
         browser.press("i")
-        browser.wait_for(r"Total Lost Records: [1-9](?s:.*)lower -F")
+        browser.wait_for(r"Total Lost Records: [1-9](?s:.*)larger -m")
         browser.press("q", "?")
         browser.expect("k Zoom into the kernel, or out")
 

@@ -56,7 +56,7 @@ int main(void) {
 
 def script(recording):
     """The stack of each sample by function, innermost first, and the warnings."""
-    command = [*PPROF, "script", "--no-inline", "-F", "ip,sym", "-i", "-"]
+    command = [*PPROF, "script", "-v", "--no-inline", "-F", "ip,sym", "-i", "-"]
     text, warnings = run(command, stdin=recording)
     samples = text.strip().split("\n\n")
     return [tuple(re.findall(r"(?m)^\s*\w+ (.*)$", sample)) for sample in samples], warnings
