@@ -249,3 +249,34 @@ def test_bad_input_is_named_and_nothing_is_overwritten(tmp_path):
     assert "would overwrite" in results("table", kept, "-o", kept, status=3)
     assert "usage:" in results("diff", kept, status=2)
     assert kept.read_text() == CLEAN
+
+
+FAILING_LOG = """KTAP version 1
+1..3
+  KTAP version 1
+  1..2
+  ok 1 one
+  {}
+{}ok 1 first
+  KTAP version 1
+  1..1
+  not ok 1 known # XFAIL
+ok 2 second
+ok 3 third
+"""
+
+
+@pytest.mark.parametrize(
+    "line, parent", [("not ok 2 two", "not "), ("not ok", "not "), ("Bail out! no PMU", "")]
+)
+@pytest.mark.parametrize("prefix", ["", "[   12.345678] ", "runner | "])
+def test_no_part_of_a_log_that_holds_a_failure_is_clean(line, parent, prefix):
+    log = "".join(prefix + each for each in FAILING_LOG.format(line, parent).splitlines(True))
+    start = log.index(line)
+    for head in range(start + 1):
+        for tail in range(start + len(line), len(log) + 1, 3):
+            assert failures(ktap.read(log[head:tail])), log[head:tail]
+
+
+def failures(run):
+    return [name for _, name, verdict, _ in outline(run) if verdict == Verdict.FAILED.word]

@@ -13,12 +13,17 @@ MOST_LEVELS = 32
 # Failures of a suite as a whole go by these names.
 INCOMPLETE = "(incomplete)"
 PROGRAM = "(program)"
+STRAY = "(outside any suite)"
 
 VERSION = re.compile(r"K?TAP version \d+$")
 PLAN = re.compile(r"1\.\.(\d{1,9})(?:\s*#.*)?$")
 # TAP lets a result go without a number.
-RESULT = re.compile(r"(not )?ok(?=\s)(?:\s+\d+\b)?(?:\s+-(?!\S))?((?:\\#|[^#])*)(?:#\s*(.*))?$")
+RESULT = re.compile(r"(not )?ok(?=\s|(?<=not ok)$)(?:\s+\d+\b)?(?:\s+-(?!\S))?((?:\\#|[^#])*)(?:#\s*(.*))?$")
 DIRECTIVE = re.compile(r"(SKIP|XFAIL|XPASS|TODO)\b:?\s*(.*)", re.I)
+# Behind any prefix, since a cut or a logger may have left one that is not understood.
+FAILURE = re.compile(r"(?<!\w)(?:not ok(?=\s+\d|\s+-|$)|Bail out!).*|^\s*not ok\b.*")
+PASS = re.compile(r"^(?:(?!not ).)*?(?<!\w)ok \d")  # whose name may hold anything
+EXCUSE = re.compile(r"(?<!\\)#\s*(XFAIL|TODO)\b", re.I)
 FIELD = re.compile(r"#\s*([\w-]+):\s*(.*)")
 
 
@@ -96,7 +101,7 @@ class Document:
 
 def read_result(match: re.Match[str], diagnostics: list[str]) -> Result:
     failed, name, remark = bool(match[1]), match[2].strip(), match[3] or ""
-    name = name.replace("\\#", "#") or match[0].removeprefix("not ").split()[1]
+    name = name.replace("\\#", "#") or match[0].split("#")[0].split()[-1]
     verdict = Verdict.FAILED if failed else Verdict.PASSED
     if directive := DIRECTIVE.match(remark):
         word, reason = directive[1].upper(), directive[2]
@@ -157,9 +162,19 @@ def identity_of(found: list[Document]) -> dict[str, str]:
     return identity
 
 
+def stray_failures(log: str) -> list[Result]:
+    """In a log that was cut, a line that reports a failure may belong to no document."""
+    every = [*program_lines(log), *map(printable, log.splitlines())]
+    found = (FAILURE.search(line) for line in every if not PASS.search(line))
+    lines = dict.fromkeys(each[0].strip() for each in found if each and not EXCUSE.search(each[0]))
+    return [Result(STRAY, Verdict.FAILED, "\n".join(lines))] if lines else []
+
+
 def read(log: str) -> Run:
     found = documents(log)
     run = Run(identity_of(found), [suite for document in found for suite in document.suites("")])
+    if not any(document.has_failure() for document in found) and (strays := stray_failures(log)):
+        run.suites.append(Suite("log", strays))
     if not run.suites:
         raise BadInput("no KTAP results in it; give the output of pprof-check or a .ktap file")
     return run
