@@ -3,7 +3,9 @@
 import os
 import re
 import subprocess
+import tempfile
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from binaries import functions, leaves, recording, shell
@@ -242,3 +244,19 @@ def test_the_function_may_follow_the_recording():
     assert "<leaf>" in wanted
     words = "annotate --stdio -f --symfs symfs -i recordings/calls.data leaf".split()
     assert run(PPROF + words, FIXTURES)[0] == wanted
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="root: only root can read as another user")
+def test_root_shows_only_source_that_the_binarys_owner_could_read():
+    need("sampling")
+    with tempfile.TemporaryDirectory() as name:  # pytest's own is closed to other users
+        directory = Path(name)
+        (directory / "faults.c").write_text(SOURCE)
+        shell(directory, f"{COMPILE}; chmod 755 .; chown 54321 faults; chmod 644 faults.c")
+        run(PPROF + "record -o perf.data -e page-faults:u -c 1 ./faults".split(), directory)
+        assert HOT_LINE in annotate(directory, "work")
+        (directory / "faults.c").chmod(0o640)
+        text = annotate(directory, "work")
+        assert "*page = 1" not in text and "read as the binary's owner, user 54321" in text
+        shell(directory, "chown 0 faults")
+        assert HOT_LINE in annotate(directory, "work")

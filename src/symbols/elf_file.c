@@ -49,6 +49,7 @@ struct pp_error *elf_file_open(const char *path, struct elf_file *file)
 	if (elf_kind(elf) == ELF_K_ELF)
 		elf_cntl(elf, ELF_C_FDREAD);
 	PP_TRY(adopt(elf, path, file));
+	file->owner = status.st_uid;
 	file->inode = status.st_ino;
 	file->generation = generation_of(fd);
 	file->written = file_written(&status);

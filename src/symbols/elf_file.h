@@ -11,6 +11,7 @@
 struct elf_file {
 	Elf *elf;
 	GElf_Ehdr header;
+	uid_t owner;
 	uint64_t inode;
 	uint32_t generation; /* tells apart files that had the inode in turn; 0 if unknown */
 	uint64_t written; /* see file_written() */

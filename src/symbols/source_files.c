@@ -1,8 +1,11 @@
 #include "symbols/source_files.h"
 
+#include <errno.h>
+
 #include "base/file.h"
 #include "base/format.h"
 #include "base/text.h"
+#include "symbols/credentials.h"
 #include "symbols/regular_file.h"
 
 static const char *without_levels(const char *path, uint64_t levels)
@@ -43,12 +46,16 @@ static struct pp_error *split_lines(struct source_file *file)
 	return NULL;
 }
 
-static struct pp_error *read_text(struct source_file *file)
+static struct pp_error *read_text(struct source_file *file, uid_t owner)
 {
+	PP_AUTO(credentials) struct credentials own = {};
 	PP_AUTO(fd) int fd = -1;
 	struct stat status;
 	size_t size = 0;
 
+	/* Whoever wrote the DWARF chose the path, which may as well be /etc/shadow. */
+	if (owner && !geteuid())
+		PP_TRY(credentials_assume(&own, owner));
 	PP_TRY(regular_file_open_filled(file->path, &fd, &status));
 	PP_TRY(file_read(file->path, &file->text, &size));
 	if (strlen(file->text) < size)
@@ -58,10 +65,10 @@ static struct pp_error *read_text(struct source_file *file)
 	return split_lines(file);
 }
 
-struct pp_error *source_files_get(struct source_files *files, const char *path,
+struct pp_error *source_files_get(struct source_files *files, const char *path, uid_t owner,
 				  const struct source_file **found)
 {
-	uint32_t index = map_get(&files->by_path, (uintptr_t)path, 0);
+	uint32_t index = map_get(&files->by_path, (uintptr_t)path, owner);
 
 	if (index != MAP_ABSENT) {
 		*found = files->all.items[index];
@@ -75,10 +82,15 @@ struct pp_error *source_files_get(struct source_files *files, const char *path,
 		return pp_out_of_memory();
 	files->all.items[files->all.count++] = file;
 	PP_TRY(choose_path(files, path, &file->path));
-	file->trouble = pp_remedy(read_text(file),
-				  "say where the source is with --prefix and --prefix-strip");
+	file->trouble = read_text(file, owner);
+	if (file->trouble && file->trouble->errnum == EACCES && owner && !geteuid())
+		file->trouble = pp_remedy(file->trouble,
+					  "source is read as the binary's owner, user %u", owner);
+	else
+		file->trouble = pp_remedy(
+			file->trouble, "say where the source is with --prefix and --prefix-strip");
 	*found = file;
-	return map_put(&files->by_path, (uintptr_t)path, 0, files->all.count - 1);
+	return map_put(&files->by_path, (uintptr_t)path, owner, files->all.count - 1);
 }
 
 void source_files_fini(struct source_files *files)

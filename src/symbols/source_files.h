@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/map.h"
 #include "base/vec.h"
@@ -27,8 +28,11 @@ struct source_files {
 	struct map by_path;
 };
 
-/* @path is that of a `struct source_line`. A file that cannot be read is no error. */
+/*
+ * @path is that of a `struct source_line`, from a file that belongs to @owner. Root reads only what
+ * that user could. A file that cannot be read is no error.
+ */
 PP_MUST_USE struct pp_error *source_files_get(struct source_files *files, const char *path,
-					      const struct source_file **file);
+					      uid_t owner, const struct source_file **file);
 
 void source_files_fini(struct source_files *files);

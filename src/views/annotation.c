@@ -106,11 +106,17 @@ static struct pp_error *locate(const struct annotator *annotator, struct annotat
 static struct pp_error *find_text(struct annotator *annotator, struct annotation *annotation,
 				  struct listing_line *line)
 {
+	const struct object_file *debug = NULL;
 	const struct source_file *file;
+	uid_t owner;
 
 	if (!line->source.path)
 		return NULL;
-	PP_TRY(source_files_get(&annotator->files, line->source.path, &file));
+	owner = annotation->binary->elf.owner;
+	if (!owner && !geteuid())
+		PP_TRY(objects_debug_file(annotator->objects, annotation->object, &debug));
+	PP_TRY(source_files_get(&annotator->files, line->source.path,
+				debug ? debug->elf.owner : owner, &file));
 	if (file->trouble)
 		return add_note(annotation, "no source: %s; %s", file->trouble->message,
 				file->trouble->remedy);
