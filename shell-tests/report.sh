@@ -56,7 +56,8 @@ case_a_sample_with_an_empty_chain_keeps_its_place() {
 }
 
 case_a_semicolon_in_a_name_does_not_split_a_folded_frame() {
-	local report=(pprof report -f -q -i "$FIXTURES/recordings/kernel.data" -g 'folded,0' --kallsyms)
+	local report=(pprof report -f -q -i "$FIXTURES/recordings/kernel.data" -g 'folded,0'
+		--symfs "$FIXTURES/symfs" --kallsyms)
 	sed -E '/ _s?text$/! s/^(\S+ \S \S+)/\1;N/' "$FIXTURES/recordings/kernel.kallsyms" >kallsyms
 	"${report[@]}" kallsyms | grep '^[0-9]' >stacks
 	sed -i 's/;N/.N/' kallsyms

@@ -87,7 +87,8 @@ case_damage_that_the_recorder_met_is_told_by_the_report() {
 	rm -r .debug libtouch.so
 	report
 	expect_row 28 libtouch.so exported
-	cat stdout stderr | grep 'touch.debug is damaged'
+	expect_stdout 'its debug file is damaged'
+	pprof report -v 2>&1 | grep 'touch.debug is damaged'
 }
 
 case_a_fifo_in_a_debug_files_place_is_not_waited_for() {

@@ -42,13 +42,29 @@ case_stacks_lost_to_exec_are_a_warning_only_if_there_are_many() {
 	expect_stderr 'warning: Cut Stacks'
 }
 
+case_the_kallsyms_of_another_kernel_replaces_no_name() {
+	need kernel-sampling kallsyms abi-6.1
+	local file
+	sed -E '/ _s?text$/! s/^(\S+ \S )/\1other_/' /proc/kallsyms >other
+	pprof record -q -e page-faults:k -c 1 -o stored.data true
+	pprof record -q -e page-faults:k -c 1 -o - true >piped.data
+	for file in stored.data piped.data; do
+		pprof script -i $file -F ip,sym >right
+		run pprof script -i $file -F ip,sym --kallsyms other
+		expect_stdout ' [a-z_]+$'
+		expect_equal "$(<stdout)" "$(<right)"
+	done
+}
+
 case_a_copy_of_kallsyms_from_another_boot_gives_the_same_names() {
 	need kernel-sampling kallsyms
-	record_system_calls
+	# A pipe stores no names, and under --symfs the running kernel is not asked.
+	pprof record -q -e page-faults:k -c 1 --call-graph fp -o - \
+		dd if=/dev/zero of=/dev/null bs=1M count=1 status=none >perf.data
 	# Moved far down, without modules, and saved with CRLF.
 	sed -n '/\[/!s/^[1-9a-f]\(.*\)/1\1\r/p' /proc/kallsyms >moved
 	pprof script -F ip,sym,symoff,dso | grep -F '[kernel.kallsyms]' >live
-	pprof script -F ip,sym,symoff,dso --kallsyms moved | grep -F '[kernel.kallsyms]' >copied
+	pprof script -F ip,sym,symoff,dso --symfs . --kallsyms moved | grep -F '[kernel.kallsyms]' >copied
 	grep -Eq '(vfs|ksys)_(read|write)' copied
 	expect_same_file live copied
 }

@@ -44,12 +44,12 @@ case_each_rotated_file() {
 }
 
 case_the_kernel() {
-	need kernel-sampling kallsyms
+	need kernel-sampling kallsyms perf
 	pprof record -q -e page-faults:k -c 1 --call-graph fp dd if=/dev/zero of=/dev/null bs=1M count=1 status=none
 	expect_same_elsewhere
 	expect_stdout ' (vfs|ksys)_read\+0x'
-	run pprof script "${FIELDS[@]}" --kallsyms /proc/kallsyms
-	expect_same_file here stdout
+	run perf script --kallsyms /proc/kallsyms -F ip,sym
+	expect_equal "$(pprof script -F ip,sym | grep -E '^\s*ffff')" "$(grep -E '^\s*ffff' stdout)"
 }
 
 case_version_1_of_the_format() {

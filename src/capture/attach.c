@@ -92,7 +92,7 @@ struct pp_error *descriptors_open(struct descriptors *descriptors, const struct 
 	PP_TRY(check_outcome(&opening));
 	if (opening.denied)
 		notify(machine->notifier, NOTICE_WARNING,
-		       "left out %zu threads that only root may observe", opening.denied);
+		       "left out %zu threads that you may not observe", opening.denied);
 	if (specs->count &&
 	    specs->items->added.flags & ~specs->items->attr.flags & PERF_ATTR_SAMPLE_ID_ALL)
 		descriptors->untimed = &specs->items->attr;

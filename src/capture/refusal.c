@@ -7,6 +7,9 @@
 #include "capture/target.h"
 #include "host/procfs.h"
 
+#define IN_A_CONTAINER \
+	"a container needs --cap-add PERFMON, and a seccomp profile that allows perf_event_open"
+
 /* The highest perf_event_paranoid at which anyone may do this, and what to call it. */
 struct privilege {
 	int level;
@@ -38,6 +41,9 @@ static struct pp_error *explain_denial(const struct host *host, const struct eve
 	int64_t paranoid = host_sysctl(host, "perf_event_paranoid", 2);
 	struct privilege needed = privilege_for(spec, site);
 
+	if (!geteuid())
+		return pp_remedy(pp_errno(errnum, "no permission to open %s", spec->name),
+				 IN_A_CONTAINER);
 	if (errnum == EACCES && is_another_users(host, site.tid))
 		return pp_remedy(
 			pp_fail("no permission to observe task %d: it is another user's", site.tid),
@@ -49,8 +55,7 @@ static struct pp_error *explain_denial(const struct host *host, const struct eve
 			"run pprof as root, or allow it: sudo sysctl kernel.perf_event_paranoid=%d",
 			needed.level);
 	return pp_remedy(pp_errno(errnum, "no permission to open %s", spec->name),
-			 "run pprof as root; a container also needs --cap-add PERFMON, and a "
-			 "seccomp profile that allows perf_event_open");
+			 "run pprof as root; " IN_A_CONTAINER);
 }
 
 bool refusal_means_unsupported(int errnum)
@@ -81,8 +86,8 @@ struct pp_error *refusal_explain(const struct host *host, const struct event_spe
 		return pp_remedy(
 			pp_fail("no permission to observe the kernel, and the PMU refuses %s",
 				name),
-			"run pprof as root, or allow it: "
-			"sudo sysctl kernel.perf_event_paranoid=1");
+			"%ssudo sysctl kernel.perf_event_paranoid=1",
+			geteuid() ? "run pprof as root, or allow it: " : "");
 	if (spec->cgroup && errnum == EBADF)
 		return pp_remedy(pp_fail("%s is not a cgroup that can be observed", spec->cgroup),
 				 "name one of cgroup2, or of the perf_event controller");

@@ -35,10 +35,39 @@ static struct pp_error *place(struct kernel_names *kernel)
 		       kernel->anchor);
 	else if (!kernel->options->kallsyms)
 		notify(kernel->options->notifier, NOTICE_WARNING,
-		       "the recording does not say where the kernel was, so its names are right only until a reboot; record as root to keep them");
+		       "the recording does not say where the kernel was, so its names are right only until a reboot; it hid its addresses from the recorder");
 	PP_TRY(symtab_finish(&table->core));
 	kernel->state = KERNEL_NAMED;
 	return NULL;
+}
+
+static struct pp_error *read_proc_table(const struct kernel_names *kernel,
+					struct kernel_table *table)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/proc/kallsyms", kernel->options->root);
+	return kernel_table_read(table, path, kernel->anchor);
+}
+
+/* Nothing in a list says which kernel it is of, but a build id vouches for the running one. */
+static struct pp_error *prefer_running_core(struct kernel_names *kernel)
+{
+	struct kernel_table running = {};
+	PP_AUTO(pp_error) struct pp_error *error = NULL;
+
+	if (kernel->options->symfs || !kernel->build_id.size || !kernel->anchor_address ||
+	    !kernel_is_running(kernel))
+		return NULL;
+	error = read_proc_table(kernel, &running);
+	if (!error && running.anchor_address && running.core.entries.count) {
+		symtab_fini(&kernel->table.core);
+		kernel->table.core = running.core;
+		kernel->table.anchor_address = running.anchor_address;
+		running.core = (struct symtab){};
+	}
+	kernel_table_fini(&running);
+	return error == pp_out_of_memory() ? PP_TAKE(error) : NULL;
 }
 
 static struct pp_error *read_given(struct kernel_names *kernel)
@@ -47,7 +76,7 @@ static struct pp_error *read_given(struct kernel_names *kernel)
 
 	PP_TRY(kernel_table_read(&kernel->table, path, kernel->anchor));
 	if (kernel->table.core.entries.count || kernel->table.modules.count)
-		return place(kernel);
+		return prefer_running_core(kernel) ?: place(kernel);
 	if (kernel->table.has_hidden_addresses)
 		return pp_remedy(pp_fail("every address in %s is zero", path), KALLSYMS_REMEDY);
 	return pp_remedy(pp_fail("%s is not a list of kernel symbols", path), KALLSYMS_REMEDY);
@@ -57,10 +86,8 @@ static struct pp_error *read_given(struct kernel_names *kernel)
 static void *read_proc_kallsyms(void *context)
 {
 	struct kernel_names *kernel = context;
-	char path[PATH_MAX];
 
-	snprintf(path, sizeof(path), "%s/proc/kallsyms", kernel->options->root);
-	return kernel_table_read(&kernel->table, path, kernel->anchor);
+	return read_proc_table(kernel, &kernel->table);
 }
 
 void kernel_names_read_ahead(struct kernel_names *kernel)
@@ -93,7 +120,9 @@ static struct pp_error *read_running(struct kernel_names *kernel)
 	else if (!kernel->table.core.entries.count)
 		warn_nameless(
 			kernel, "/proc/kallsyms hides its addresses from this user",
-			"run as root, or set kernel.kptr_restrict=0 and kernel.perf_event_paranoid=1");
+			geteuid()
+				? "run as root, or set kernel.kptr_restrict=0 and kernel.perf_event_paranoid=1"
+				: "set kernel.kptr_restrict=0; a container also needs --cap-add SYSLOG");
 	else
 		return place(kernel);
 	return NULL;

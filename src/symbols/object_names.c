@@ -176,8 +176,6 @@ struct pp_error *objects_find_symbol(struct objects *objects, const struct objec
 	struct entry *entry = objects->entries.items[object->index];
 	const struct symbol *found = NULL;
 
-	if (is_in_kernel(object) && objects->options.kallsyms)
-		return seek_symbol(objects, entry, offset, symbol);
 	PP_TRY(overlay_find(&entry->stored->symbols, offset, symbol));
 	if ((*symbol && *(*symbol)->name) || !is_worth_seeking(objects, entry))
 		return NULL;

@@ -47,8 +47,8 @@ bool running_kernel_is(const char *root, const struct build_id *build_id, const 
 
 	if (build_id->size && running.size)
 		return build_id_equal(build_id, &running);
-	pp_error_free(
-		host_read(&(struct host){ root }, &running_release, "/proc/sys/kernel/osrelease"));
+	pp_error_free(host_read(&(struct host){ .root = root }, &running_release,
+				"/proc/sys/kernel/osrelease"));
 	return release && running_release && !strcmp(release, trim(running_release));
 }
 
@@ -65,6 +65,6 @@ uint64_t running_module_address(const char *root, const char *name)
 {
 	struct proc_module sought = { .name = name };
 
-	pp_error_free(proc_each_module(&(struct host){ root }, take_if_sought, &sought));
+	pp_error_free(proc_each_module(&(struct host){ .root = root }, take_if_sought, &sought));
 	return sought.start;
 }
