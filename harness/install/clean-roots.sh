@@ -113,7 +113,7 @@ mirror=${MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' |
 
 log=$(mktemp /tmp/pprof-check-install.XXXXXX.log)
 work=$(mktemp -d /var/tmp/pprof-check-install.XXXXXX)
-trap '(($? == 0)) || tail -n 40 "$log" >&3; rm -rf --one-file-system "$work"' EXIT
+trap '(($? == 0)) || { grep -A 20 "^  FAIL" "$log"; tail -n 40 "$log"; } >&3; rm -rf --one-file-system "$work"' EXIT
 echo "The output is in $log"
 exec 3>&1 >>"$log" 2>&1
 
