@@ -11,9 +11,9 @@
 #include "views/sort_keys.h"
 
 static const struct host hosts[] = {
-	{ "fixtures/sysfs/amd" },
-	{ "fixtures/sysfs/arm-big-little" },
-	{ "fixtures/sysfs/intel-hybrid" },
+	{ .root = "fixtures/sysfs/amd" },
+	{ .root = "fixtures/sysfs/arm-big-little" },
+	{ .root = "fixtures/sysfs/intel-hybrid" },
 };
 
 static void read_events(const struct host *host, const char *text)

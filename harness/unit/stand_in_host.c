@@ -21,7 +21,7 @@ int stand_in_host_setup(void **state)
 
 	if (!stand_in)
 		return -1;
-	*stand_in = (struct stand_in){ { stand_in->root }, ROOT_TEMPLATE };
+	*stand_in = (struct stand_in){ { .root = stand_in->root }, ROOT_TEMPLATE };
 	*state = stand_in;
 	return mkdtemp(stand_in->root) ? 0 : -1;
 }

@@ -24,7 +24,7 @@ static void close_nothing(const struct kernel *kernel PP_UNUSED, int fd PP_UNUSE
 static void assert_listed(const char *pattern, const char *expected)
 {
 	const struct kernel kernel = { .open = open_bus_cycles, .close = close_nothing };
-	const struct machine machine = { &kernel, { "fixtures/sysfs/intel-hybrid" }, NULL };
+	const struct machine machine = { &kernel, { .root = "fixtures/sysfs/intel-hybrid" }, NULL };
 	PP_AUTO(catalog) struct catalog catalog = {};
 	PP_AUTO(out) struct out out = {};
 	PP_AUTO(heap) char *text = NULL;

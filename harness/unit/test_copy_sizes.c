@@ -16,8 +16,8 @@
 
 enum { KIB = 1 << 10, MIB = 1 << 20, WHOLE = MOST_STACK_COPY_BYTES };
 
-static const struct host plain = { "/nonexistent" };
-static const struct host hybrid = { "fixtures/sysfs/intel-hybrid" };
+static const struct host plain = { .root = "/nonexistent" };
+static const struct host hybrid = { .root = "fixtures/sysfs/intel-hybrid" };
 
 /* As `record` does before it opens them. A NULL @list gives the default event. */
 static void configure(struct event_specs *specs, const struct host *host, const char *list,

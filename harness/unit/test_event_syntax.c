@@ -10,7 +10,7 @@
 #include "parsed_events.h"
 #include "stand_in_host.h"
 
-static const struct host plain = { "fixtures/sysfs/amd" };
+static const struct host plain = { .root = "fixtures/sysfs/amd" };
 
 /* For one event, which is named as it was typed. */
 #define assert_event(text, meaning) assert_parses_to(&plain, text, text " " meaning)

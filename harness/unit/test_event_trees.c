@@ -8,9 +8,9 @@
 
 #include "parsed_events.h"
 
-static const struct host intel = { "fixtures/sysfs/intel-hybrid" };
-static const struct host amd = { "fixtures/sysfs/amd" };
-static const struct host arm = { "fixtures/sysfs/arm-big-little" };
+static const struct host intel = { .root = "fixtures/sysfs/intel-hybrid" };
+static const struct host amd = { .root = "fixtures/sysfs/amd" };
+static const struct host arm = { .root = "fixtures/sysfs/arm-big-little" };
 
 #define BIG " cpus=0,1,2,3"
 #define SMALL " cpus=4,5,6,7"

@@ -11,9 +11,9 @@
 #include "events/vendor_errata.h"
 #include "parsed_events.h"
 
-static const struct host hybrid = { "fixtures/sysfs/intel-hybrid" };
-static const struct host one_kind = { "fixtures/sysfs/amd" };
-static const struct host big_little = { "fixtures/sysfs/arm-big-little" };
+static const struct host hybrid = { .root = "fixtures/sysfs/intel-hybrid" };
+static const struct host one_kind = { .root = "fixtures/sysfs/amd" };
+static const struct host big_little = { .root = "fixtures/sysfs/arm-big-little" };
 
 #define BIG " cpus=0,1,2,3"
 #define SMALL " cpus=4,5,6,7"

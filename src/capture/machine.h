@@ -13,5 +13,5 @@ struct machine {
 
 static inline struct machine this_machine(const struct notifier *notifier)
 {
-	return (struct machine){ &running_kernel, THIS_HOST, notifier };
+	return (struct machine){ &running_kernel, { "", host_proc_is_foreign() }, notifier };
 }

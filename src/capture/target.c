@@ -21,6 +21,8 @@ static struct pp_error *check_tasks(const struct host *host, const struct id_set
 
 struct pp_error *target_check(const struct target *target, const struct host *host)
 {
+	if (target->kind == TARGET_TASKS || target->kind == TARGET_USER)
+		PP_TRY(host_check_proc(host));
 	if (target->kind != TARGET_TASKS)
 		return NULL;
 	PP_TRY(check_tasks(host, &target->pids, "process"));

@@ -1,17 +1,66 @@
 #include "host/host.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <glob.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/format.h"
 #include "base/out.h"
 #include "base/text.h"
 
+bool host_has_pid_namespace(const struct host *host)
+{
+	const ino_t initial_namespace = 0xeffffffc; /* PROC_PID_INIT_INO */
+	struct stat status;
+
+	if (*host->root)
+		return false;
+	if (stat("/proc/self/ns/pid", &status))
+		return access("/proc/self", F_OK) && !access("/proc/1", F_OK);
+	return status.st_ino != initial_namespace;
+}
+
+bool host_proc_is_foreign(void)
+{
+	PP_AUTO(heap) char *status = NULL;
+
+	if (!host_has_pid_namespace(&THIS_HOST))
+		return false;
+	pp_error_free(file_read("/proc/self/status", &status, NULL));
+
+	/* It lists an id for each namespace from that of /proc to ours. Linux has it since 4.1. */
+	const char *ids =
+		status ? keyed_value(status, "NSpid") ?: keyed_value(status, "Tgid") : NULL;
+	char *rest;
+
+	return !ids || strtol(ids, &rest, 10) != getpid() || *rest != '\n';
+}
+
+struct pp_error *host_check_proc(const struct host *host)
+{
+	if (!host->has_foreign_proc)
+		return NULL;
+	return pp_remedy(pp_errno(ESRCH, "/proc is that of another pid namespace"),
+			 "mount this one's, as 'unshare --mount-proc' does");
+}
+
+static struct pp_error *check_if_of_task(const struct host *host, const char *path)
+{
+	if (!path)
+		return pp_out_of_memory();
+	return starts_with(path, "/proc/") && isdigit((uint8_t)path[strlen("/proc/")])
+		       ? host_check_proc(host)
+		       : NULL;
+}
+
 struct pp_error *host_path(const struct host *host, char **path, const char *format, ...)
 {
 	PP_AUTO(heap) char *inner = FORMAT_ARGUMENTS(format);
 
-	return inner ? format_string(path, "%s%s", host->root, inner) : pp_out_of_memory();
+	PP_TRY(check_if_of_task(host, inner));
+	return format_string(path, "%s%s", host->root, inner);
 }
 
 struct pp_error *host_read(const struct host *host, char **text, const char *format, ...)
@@ -19,8 +68,7 @@ struct pp_error *host_read(const struct host *host, char **text, const char *for
 	PP_AUTO(heap) char *inner = FORMAT_ARGUMENTS(format);
 	PP_AUTO(heap) char *path = NULL;
 
-	if (!inner)
-		return pp_out_of_memory();
+	PP_TRY(check_if_of_task(host, inner));
 	PP_TRY(format_string(&path, "%s%s", host->root, inner));
 	return file_read(path, text, NULL);
 }

@@ -7,9 +7,19 @@
 
 struct host {
 	const char *root; /* put before every path: "" for the machine itself */
+	bool has_foreign_proc; /* see host_proc_is_foreign() */
 };
 
 #define THIS_HOST ((struct host){ .root = "" })
+
+/* Whether this process is in a pid namespace, as in a container. */
+bool host_has_pid_namespace(const struct host *host);
+
+/* Whether /proc is that of another pid namespace, where the same numbers are other tasks. */
+bool host_proc_is_foreign(void);
+
+/* Fails with `has_foreign_proc`. Then host_path() and host_read() find no task there either. */
+PP_MUST_USE struct pp_error *host_check_proc(const struct host *host);
 
 /* In these, @format gives an absolute path. Results are the caller's to free. */
 PP_MUST_USE struct pp_error *host_path(const struct host *host, char **path, const char *format,

@@ -193,13 +193,12 @@ static struct pp_error *follow(struct walk *walk)
 					  &walk->end));
 	frames->chain.count = 0;
 	PP_TRY(vec_reserve(&frames->chain, (size_t)walk->entries.count + open_calls + 2));
-	PP_TRY(append_entries(walk, open_calls));
+	PP_TRY(append_entries(walk, open_calls || step->thread->is_outside));
 	if (unlikely(!frames->chain.count) && is_whole)
 		PP_TRY(append_address(walk, sample->cpumode, sample->ip));
-	if (!open_calls)
-		return NULL;
-	walk->end = WALK_WHOLE;
-	return append_open_calls(walk, open_calls);
+	if (open_calls || unlikely(step->thread->is_outside))
+		walk->end = WALK_WHOLE;
+	return open_calls && !step->thread->is_outside ? append_open_calls(walk, open_calls) : NULL;
 }
 
 /* Returns whether the chain is as deep as the user wants, and so lacks nothing. */

@@ -169,11 +169,25 @@ static struct pp_error *tell_process(struct digest *digest, const struct thread 
 	return NULL;
 }
 
+static struct pp_error *emit_outside(struct digest *digest)
+{
+	struct comm_record comm = { IDLE_TID, IDLE_TID, .name = OUTSIDE_COMM };
+	struct trailer trailer = trailer_of(digest, 0, IDLE_TID, IDLE_TID);
+
+	if (digest->has_outside)
+		return NULL;
+	digest->has_outside = true;
+	comm_record_encode(&digest->bytes, &comm, &trailer);
+	return close_passage(digest, 0);
+}
+
 struct pp_error *digest_tell_thread(struct digest *digest, const struct thread *thread)
 {
 	const struct thread *leader = tasks_find_thread(&digest->timeline->tasks, thread->pid);
 	struct acquaintance *known;
 
+	if (thread->is_outside)
+		return emit_outside(digest);
 	/* Readers know the idle task, and a task that has been reaped has no id. */
 	if (thread->tid <= 0 || !leader || leader->process != thread->process)
 		return NULL;

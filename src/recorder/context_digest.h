@@ -32,6 +32,7 @@ struct digest {
 	VEC(struct passage) passages;
 	VEC(struct acquaintance) acquaintances;
 	struct map by_tid;
+	bool has_outside; /* see IDLE_TID */
 };
 
 /* Tells whatever is new about @thread and its process, as they are now. */

@@ -3,6 +3,7 @@
 #include "host/procfs.h"
 #include "recorder/cgroup_records.h"
 #include "tasks/snapshot.h"
+#include "tasks/tasks.h"
 
 struct trailer own_trailer(const struct event_table *events, uint64_t time)
 {
@@ -51,6 +52,11 @@ static struct pp_error *add_processes(struct snapshot *snapshot, const struct ta
 
 		comm_record_encode(snapshot->records, &comm, &snapshot->trailer);
 		return NULL;
+	}
+	if (target->kind == TARGET_CPUS && host_has_pid_namespace(snapshot->host)) {
+		struct comm_record comm = { IDLE_TID, IDLE_TID, .name = OUTSIDE_COMM };
+
+		comm_record_encode(snapshot->records, &comm, &snapshot->trailer);
 	}
 	PP_TRY(list_processes(target, snapshot->host, &pids));
 	vec_each(&pids, pid)

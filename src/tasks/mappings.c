@@ -72,6 +72,8 @@ struct pp_error *tasks_apply_mmap(struct tasks *tasks, const struct mmap_record 
 	if (mmap->cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
 	    mmap->cpumode == PERF_RECORD_MISC_GUEST_USER)
 		return NULL;
+	if (mmap->cpumode == PERF_RECORD_MISC_USER && mmap->pid == IDLE_TID)
+		return tasks_note_outside(tasks);
 	PP_TRY(mapping_of(tasks, &mention, mmap->length, &mapping));
 	if (mention.is_kernel)
 		return map_in_kernel(tasks, &mapping, mmap->file_offset);

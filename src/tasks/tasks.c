@@ -3,8 +3,7 @@
 #include <stdio.h>
 
 #include "base/limits.h"
-
-enum { IDLE_TID = 0 };
+#include "base/text.h"
 
 struct thread *tasks_find_thread(const struct tasks *tasks, int32_t tid)
 {
@@ -112,10 +111,29 @@ struct pp_error *tasks_thread(struct tasks *tasks, int32_t pid, int32_t tid, str
 	return add_thread(tasks, (struct thread){ pid, tid, .process = process }, thread);
 }
 
+struct pp_error *tasks_note_outside(struct tasks *tasks)
+{
+	/* It passes for a function that is named as its object is, so views need not know of it. */
+	static const struct object_mention code = { "[outside the pid namespace]",
+						    .is_kernel = true, .is_ksymbol = true };
+	struct mapping everything = { .end = UINT64_MAX };
+	struct thread *thread;
+
+	PP_TRY(tasks_thread(tasks, IDLE_TID, IDLE_TID, &thread));
+	if (thread->is_outside)
+		return NULL;
+	PP_TRY(objects_intern(tasks->objects, &code, &everything.object));
+	PP_TRY(space_map(&thread->process->space, &everything));
+	thread->is_outside = true;
+	return set_comm(tasks, thread, OUTSIDE_COMM);
+}
+
 struct pp_error *tasks_apply_comm(struct tasks *tasks, const struct comm_record *comm)
 {
 	struct thread *thread;
 
+	if (comm->tid == IDLE_TID)
+		return starts_with(comm->name, "swapper") ? NULL : tasks_note_outside(tasks);
 	PP_TRY(tasks_thread(tasks, comm->pid, comm->tid, &thread));
 	if (comm->is_exec) {
 		space_retire(&thread->process->space);
@@ -129,8 +147,10 @@ static const struct thread *find_parent(const struct tasks *tasks, const struct 
 {
 	const struct thread *parent = tasks_find_thread(tasks, fork->parent_tid);
 
-	return parent && parent->pid == fork->parent_pid && parent->tid != fork->tid ? parent
-										     : NULL;
+	return parent && !parent->is_outside && parent->pid == fork->parent_pid &&
+			       parent->tid != fork->tid
+		       ? parent
+		       : NULL;
 }
 
 /* A record of a few bytes copies any number of mappings, so the copies are counted. */
@@ -149,6 +169,8 @@ struct pp_error *tasks_apply_fork(struct tasks *tasks, const struct task_record 
 	struct thread wanted = { .pid = fork->pid, .tid = fork->tid };
 	struct thread *child;
 
+	if (fork->tid == IDLE_TID)
+		return NULL;
 	if (fork->pid != fork->tid)
 		PP_TRY(find_process(tasks, fork->pid, &wanted.process));
 
@@ -185,6 +207,9 @@ static void forget_exit(struct tasks *tasks, uint64_t number)
 
 void tasks_apply_exit(struct tasks *tasks, const struct task_record *exit)
 {
+	if (exit->tid == IDLE_TID)
+		return;
+
 	uint64_t number = ++tasks->exit_count;
 
 	if (number > REMEMBERED_EXITS)

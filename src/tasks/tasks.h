@@ -8,6 +8,13 @@
 #include "base/intern.h"
 #include "tasks/space.h"
 
+/*
+ * The idle task's. In a pid namespace the kernel also gives it to every task outside, so their
+ * records cannot be told apart. They are shown as one thread with one function in user space.
+ */
+enum { IDLE_TID = 0 };
+#define OUTSIDE_COMM "[outside-pidns]"
+
 struct process {
 	struct space space;
 	size_t inherited_mappings; /* how many it was forked with */
@@ -23,6 +30,7 @@ struct thread {
 	uint64_t exit_number; /* 0 while it lives */
 	uint32_t made_by, named_by, ended_by; /* causes */
 	bool is_named;
+	bool is_outside; /* see IDLE_TID */
 };
 
 /* A thread is still sampled for a moment after its EXIT record, so the latest exits are kept. */
@@ -52,6 +60,9 @@ struct thread *tasks_find_thread(const struct tasks *tasks, int32_t tid);
 /* Finds a thread, or adds a nameless one. The pointer lasts until the next record is applied. */
 PP_MUST_USE struct pp_error *tasks_thread(struct tasks *tasks, int32_t pid, int32_t tid,
 					  struct thread **thread);
+
+/* Notes that IDLE_TID stands for more than the idle task. */
+PP_MUST_USE struct pp_error *tasks_note_outside(struct tasks *tasks);
 
 /* For a ":TID", the name that the thread was first given, if it has been since; else @comm. */
 const char *tasks_comm_in_hindsight(const struct tasks *tasks, const char *comm);

@@ -135,6 +135,10 @@ static inline struct pp_error *locate_sample(struct timeline *timeline)
 		   mapping_holds(step->mapping, sample->ip)))
 		return NULL;
 	timeline->is_in_user_mapping = false;
+	/* A precise sample can be taken before a switch to the idle task, and delivered after it.
+	 */
+	if (unlikely(sample->where.tid == IDLE_TID) && is_user && !sample->has_exact_ip)
+		PP_TRY(tasks_note_outside(&timeline->tasks));
 	PP_TRY(tasks_thread(&timeline->tasks, sample->where.pid, sample->where.tid, &thread));
 	if (unlikely(thread->process->space.has_retired) && is_user)
 		space_drop_retired(&thread->process->space);
