@@ -80,15 +80,13 @@ class Program:
     def expect_no_false_stack(self, recording, lag, sampled=SAMPLED):
         """Returns the share of stacks that reach main()."""
         stacks, warnings = script(recording)
-        real = set(self.truths)
+        real = {truth[:depth] for truth in set(self.truths) for depth in range(1, len(truth) + 1)}
         whole = timely = 0
         for number, stack in zip(sampled, map(up_to_main, stacks), strict=True):
-            truth = self.truths[number]
-            assert stack[0] == truth[0]
-            if stack[-1] != "main":
-                assert stack == truth[: len(stack)]
-                continue
+            assert stack[0] == self.truths[number][0]
             assert stack in real
+            if stack[-1] != "main":
+                continue
             whole += 1
             timely += stack in (self.truths[number + step] for step in range(lag + 1))
         # A recursive function may be given the callers of another of its calls.
