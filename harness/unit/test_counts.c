@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "counter/figures.h"
+#include "counter/scaling.h"
 #include "given_events.h"
 #include "views/stat_layout.h"
 
@@ -204,9 +205,34 @@ static void names_stay_text(void **state PP_UNUSED)
 	assert_non_null(strstr(print(&table, JSON), ": \"a,\\\"b\\\"/\\\\x0a\\\\x1b\\\\xff\", "));
 }
 
+/* A task ran for 600 ns on the first of two kinds of core, and for 400 on the second. */
+static void time_on_another_kind_of_core_is_not_multiplexing(void **state PP_UNUSED)
+{
+	struct event_spec halves[] = { { .cpus.count = 4 }, { .cpus.count = 4 } };
+	struct descriptor opened[] = { { .event = 0, .site.tid = 7 },
+				       { .event = 1, .site.tid = 7 } };
+	struct descriptors descriptors = { .items = opened, .count = 2 };
+	struct event_specs specs = { .items = halves, .count = 2 };
+	struct reading whole[] = { { .value = 60, .time_enabled = 1000, .time_running = 600 },
+				   { .value = 20, .time_enabled = 1000, .time_running = 400 } };
+	struct reading halved[] = { { .value = 30, .time_enabled = 1000, .time_running = 300 },
+				    { .value = 10, .time_enabled = 1000, .time_running = 200 } };
+
+	assert_null(readings_scale(whole, &descriptors, &specs, 8));
+	assert_null(readings_scale(halved, &descriptors, &specs, 8));
+	for (int i = 0; i < 2; i++) {
+		assert_int_equal(whole[i].value, i ? 20 : 60);
+		assert_int_equal(halved[i].value, whole[i].value);
+	}
+	descriptors.count = specs.count = 1;
+	assert_null(readings_scale(whole, &descriptors, &specs, 8));
+	assert_int_equal(whole[0].value, 60);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(time_on_another_kind_of_core_is_not_multiplexing),
 		cmocka_unit_test(scaling_neither_overflows_nor_divides_by_zero),
 		cmocka_unit_test(the_deviation_is_the_standard_error_of_the_mean),
 		cmocka_unit_test(the_usual_figures_are_derived),

@@ -24,17 +24,6 @@ double spread_error_percent(const struct spread *spread)
 	return spread->mean > 0 ? 100 * spread_error(spread) / (double)spread->mean : 0;
 }
 
-uint64_t reading_scaled(const struct reading *reading)
-{
-	if (!reading->time_running || reading->time_running >= reading->time_enabled)
-		return reading->value;
-
-	long double scaled =
-		roundl((long double)reading->value * reading->time_enabled / reading->time_running);
-
-	return scaled < UINT64_MAX ? (uint64_t)scaled : UINT64_MAX;
-}
-
 /* The index of the row, or of the place where it belongs. */
 static size_t find_row(const struct counts *counts, uint32_t event, int32_t cpu)
 {

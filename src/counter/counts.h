@@ -1,4 +1,4 @@
-/* The table of counts and its arithmetic: scaling, adding up, and the deviation between runs. */
+/* The table of counts and its arithmetic: adding up, and the deviation between runs. */
 #pragma once
 
 #include "capture/descriptors.h"
@@ -42,9 +42,6 @@ struct counts {
 	bool has_command_time;
 	struct cpu_time command_time;
 };
-
-/* What a count would have come to, had its event been on a counter all the time. */
-uint64_t reading_scaled(const struct reading *reading);
 
 /* Adds one descriptor's part of the period to the row of @event and @cpu, making it if need be. */
 PP_MUST_USE struct pp_error *counts_add(struct counts *counts, const struct event_specs *specs,

@@ -1,6 +1,8 @@
 #include "counter/meters.h"
 
 #include "capture/verification.h"
+#include "counter/scaling.h"
+#include "host/cpus.h"
 
 static bool needs_kernel(const struct event_specs *specs)
 {
@@ -14,11 +16,15 @@ static bool needs_kernel(const struct event_specs *specs)
 struct pp_error *meters_open(struct meters *meters, const struct machine *machine,
 			     struct count_plan *plan, bool is_first_run)
 {
+	PP_AUTO(id_set) struct id_set online = {};
+
 	meters->plan = plan;
 	if (!needs_kernel(&plan->events))
 		return target_check(&plan->target, &machine->host);
 	PP_TRY((is_first_run ? descriptors_open_verified : descriptors_open)(
 		&meters->descriptors, machine, &plan->events, &plan->target));
+	PP_TRY(cpus_online(&machine->host, &online));
+	meters->cpu_count = online.count;
 	meters->collected = calloc(meters->descriptors.count + 1, sizeof(*meters->collected));
 	return meters->collected ? NULL : pp_out_of_memory();
 }
@@ -55,17 +61,21 @@ static struct reading new_part(const struct reading *now, const struct reading *
 struct pp_error *meters_collect(struct meters *meters, struct counts *counts)
 {
 	const struct count_plan *plan = meters->plan;
-	const struct reading *collected = meters->collected;
+	const struct descriptors *descriptors = &meters->descriptors;
+	PP_AUTO(heap) struct reading *parts = calloc(descriptors->count + 1, sizeof(*parts));
 
+	if (!parts)
+		return pp_out_of_memory();
 	PP_TRY(descriptors_read(&meters->descriptors, &plan->events));
-	vec_each(&meters->descriptors, descriptor) {
-		struct reading part = new_part(&descriptor->reading, collected++);
+	for (size_t i = 0; i < descriptors->count; i++)
+		parts[i] = new_part(&descriptors->items[i].reading, &meters->collected[i]);
+	if (!plan->is_unscaled)
+		PP_TRY(readings_scale(parts, descriptors, &plan->events, meters->cpu_count));
+	for (size_t i = 0; i < descriptors->count; i++) {
+		const struct descriptor *descriptor = &descriptors->items[i];
 
-		/* Before adding up, since each CPU and thread shares its counters differently. */
-		if (!plan->is_unscaled)
-			part.value = reading_scaled(&part);
 		PP_TRY(counts_add(counts, &plan->events, descriptor->event,
-				  plan->is_per_cpu ? descriptor->site.cpu : ANY_CPU, part));
+				  plan->is_per_cpu ? descriptor->site.cpu : ANY_CPU, parts[i]));
 	}
 	return NULL;
 }

@@ -8,6 +8,7 @@
 struct meters {
 	const struct count_plan *plan;
 	struct descriptors descriptors;
+	size_t cpu_count; /* of those online */
 	struct reading *collected; /* for each descriptor, what earlier periods took of it */
 };
 

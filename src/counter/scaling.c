@@ -1,0 +1,81 @@
+#include "counter/scaling.h"
+
+#include <math.h>
+
+#include "base/map.h"
+
+uint64_t reading_scaled(const struct reading *reading)
+{
+	if (!reading->time_running || reading->time_running >= reading->time_enabled)
+		return reading->value;
+
+	long double scaled =
+		roundl((long double)reading->value * reading->time_enabled / reading->time_running);
+
+	return scaled < UINT64_MAX ? (uint64_t)scaled : UINT64_MAX;
+}
+
+/* To the kernel, a task's time on another kind of core looks like time without a counter. */
+static bool is_on_one_kind_of_core(const struct event_spec *spec,
+				   const struct descriptor *descriptor)
+{
+	return spec->cpus.count && !spec->is_uncore && descriptor->site.tid != EVERY_THREAD;
+}
+
+/* Whether the events that @spec was expanded with leave no CPU out. */
+static bool covers_all_cores(const struct event_specs *specs, const struct event_spec *spec,
+			     size_t cpu_count)
+{
+	size_t covered = 0;
+
+	vec_each(specs, other)
+		covered += !other->is_member && other->ordinal == spec->ordinal ? other->cpus.count
+										: 0;
+	return covered >= cpu_count;
+}
+
+/* Adds the time on a counter of each leader to that of the first of the same event and thread. */
+static struct pp_error *sum_kinds_of_core(struct map *firsts, uint64_t *running,
+					  const struct reading *parts,
+					  const struct descriptors *descriptors,
+					  const struct event_specs *specs)
+{
+	for (size_t i = 0; i < descriptors->count; i++) {
+		const struct descriptor *descriptor = &descriptors->items[i];
+		const struct event_spec *spec = &specs->items[descriptor->event];
+
+		if (spec->is_member || !is_on_one_kind_of_core(spec, descriptor))
+			continue;
+		if (map_get(firsts, spec->ordinal, descriptor->site.tid) == MAP_ABSENT)
+			PP_TRY(map_put(firsts, spec->ordinal, descriptor->site.tid, i));
+		running[map_get(firsts, spec->ordinal, descriptor->site.tid)] +=
+			parts[i].time_running;
+	}
+	return NULL;
+}
+
+struct pp_error *readings_scale(struct reading *parts, const struct descriptors *descriptors,
+				const struct event_specs *specs, size_t cpu_count)
+{
+	PP_AUTO(heap) uint64_t *running = calloc(descriptors->count + 1, sizeof(*running));
+	PP_AUTO(map) struct map firsts = {};
+
+	if (!running)
+		return pp_out_of_memory();
+	PP_TRY(sum_kinds_of_core(&firsts, running, parts, descriptors, specs));
+	for (size_t i = 0; i < descriptors->count; i++) {
+		const struct descriptor *descriptor = &descriptors->items[i];
+		/* The members of a group run whenever their leader does. */
+		const struct event_spec *spec = group_leader(&specs->items[descriptor->event]);
+		struct reading part = parts[i];
+
+		if (is_on_one_kind_of_core(spec, descriptor)) {
+			if (!covers_all_cores(specs, spec, cpu_count))
+				continue;
+			part.time_running =
+				running[map_get(&firsts, spec->ordinal, descriptor->site.tid)];
+		}
+		parts[i].value = reading_scaled(&part);
+	}
+	return NULL;
+}
