@@ -113,6 +113,12 @@ struct pp_error *sink_add_names(struct sink *sink PP_UNUSED, struct out *section
 	return NULL;
 }
 
+struct pp_error *sink_add_cpu_account(struct sink *sink PP_UNUSED,
+				      const struct cpu_account *account PP_UNUSED)
+{
+	return NULL;
+}
+
 struct pp_error *sink_commit(struct sink *sink PP_UNUSED)
 {
 	return NULL;

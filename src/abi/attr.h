@@ -39,6 +39,12 @@ static inline bool attr_is_clock(const struct perf_event_attr *attr)
 						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
+static inline bool attr_is_cycles(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE &&
+	       (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES;
+}
+
 /* The smallest size that any kernel has published and that holds every field in use. */
 uint32_t attr_least_size(const struct perf_event_attr *attr);
 

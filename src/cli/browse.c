@@ -1,5 +1,6 @@
 #include "cli/browse.h"
 
+#include "views/cpu_account_text.h"
 #include "views/gaps_text.h"
 #include "views/header.h"
 #include "views/unnamed_text.h"
@@ -72,8 +73,15 @@ static void write_status(struct browser_source *source, struct out *out)
 	}
 	if (browsing->playback->replay.damage)
 		lack = "The recording is damaged";
+
+	bool is_short = cpu_account_is_short(&browsing->gaps.cpu);
+
+	if (is_short)
+		unsampled_write_amount(out, &browsing->gaps.cpu);
 	if (lack)
-		out_printf(out, "%s: i tells more.", lack);
+		out_printf(out, "%s%s", is_short ? ". " : "", lack);
+	if (lack || is_short)
+		out_string(out, ": i tells more.");
 }
 
 static struct pp_error *write_details(struct browser_source *source, struct out *out)

@@ -1,6 +1,7 @@
 #include "cli/playback.h"
 
 #include "abi/attr.h"
+#include "views/cpu_account_text.h"
 #include "views/dump.h"
 #include "views/event_names.h"
 #include "views/header.h"
@@ -113,6 +114,10 @@ struct gaps playback_gaps(const struct playback *playback)
 
 const char *playback_remedy_for_no_samples(const struct playback *playback)
 {
+	const char *cause = cpu_account_explain_no_samples(&playback->replay.timeline.gaps.cpu);
+
+	if (cause)
+		return cause;
 	/* A recording does not tell whether its counter ran. */
 	vec_each(&playback->replay.events->events, event) {
 		if (attr_is_generic(&event->attr) || event->attr.type == PERF_TYPE_RAW)

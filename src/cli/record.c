@@ -11,6 +11,7 @@
 #include "cli/steering_options.h"
 #include "cli/switch_options.h"
 #include "cli/target_options.h"
+#include "views/cpu_account_text.h"
 
 static void record_plan_cleanup(struct record_plan *plan)
 {
@@ -60,6 +61,18 @@ static void tell_outcome(const struct notifier *notifier, const struct record_ou
 	       (double)written->size / 1e6);
 }
 
+/* The reader of a pipe cannot say it, so there it is a warning. */
+static void tell_cpu_time(const struct notifier *notifier, const struct record_plan *plan,
+			  const struct sink_summary *written)
+{
+	const char *cause = cpu_account_explain_no_samples(&written->cpu);
+
+	unsampled_notify(notifier, plan->output.is_pipe ? NOTICE_WARNING : NOTICE_INFO,
+			 &written->cpu);
+	if (!written->tally.samples && cause)
+		notify(notifier, NOTICE_INFO, "there are no samples: %s", cause);
+}
+
 static struct pp_error *record(struct console *console, struct record_plan *plan, char **argv)
 {
 	struct machine machine = this_machine(&console->notifier);
@@ -73,6 +86,7 @@ static struct pp_error *record(struct console *console, struct record_plan *plan
 	plan->command_line = command_line.items;
 
 	PP_TRY(recorder_run(plan, &machine, &outcome));
+	tell_cpu_time(&console->notifier, plan, &outcome.written);
 	tell_outcome(&console->notifier, &outcome);
 	console->wait_status = outcome.wait_status;
 	return NULL;

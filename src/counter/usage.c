@@ -1,10 +1,7 @@
 #include "counter/usage.h"
 
-#include <string.h>
-#include <sys/resource.h>
-
-#include "base/clock.h"
 #include "host/procfs.h"
+#include <string.h>
 
 static struct cpu_time sum(struct cpu_time a, struct cpu_time b)
 {
@@ -17,26 +14,13 @@ static struct cpu_time excess(struct cpu_time a, struct cpu_time b)
 				  a.system - MIN_OF(a.system, b.system) };
 }
 
-static uint64_t nanoseconds(struct timeval time)
-{
-	return nanoseconds_in((struct timespec){ time.tv_sec, time.tv_usec * NS_PER_MICROSECOND });
-}
-
-static struct cpu_time time_of_reaped_children(void)
-{
-	struct rusage children = {};
-
-	getrusage(RUSAGE_CHILDREN, &children);
-	return (struct cpu_time){ nanoseconds(children.ru_utime), nanoseconds(children.ru_stime) };
-}
-
 /* Once the command has been reaped its time is known to the microsecond, not just to the tick. */
 static struct pp_error *refresh_command(struct usage *usage)
 {
 	struct task_time time;
 
 	if (!usage->workload->pid) {
-		usage->totals[0] = excess(time_of_reaped_children(), usage->earlier_commands);
+		usage->totals[0] = excess(reaped_children_time(), usage->earlier_commands);
 		return NULL;
 	}
 
@@ -107,7 +91,7 @@ struct pp_error *usage_init(struct usage *usage, const struct host *host,
 			    const struct target *target, const struct workload *workload)
 {
 	*usage = (struct usage){ host, target, workload,
-				 .earlier_commands = time_of_reaped_children() };
+				 .earlier_commands = reaped_children_time() };
 	PP_TRY(find_parts(usage));
 
 	size_t parts = usage_part_count(usage);

@@ -1,6 +1,7 @@
 #include "events/tool_times.h"
 
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -41,6 +42,36 @@ struct pp_error *task_time_read(const struct host *host, int32_t id, bool is_thr
 		.has_exited = is_dead && (is_thread || fields[NUM_THREADS] <= 1),
 	};
 	return NULL;
+}
+
+static uint64_t nanoseconds(struct timeval time)
+{
+	return nanoseconds_in((struct timespec){ time.tv_sec, time.tv_usec * NS_PER_MICROSECOND });
+}
+
+struct cpu_time reaped_children_time(void)
+{
+	struct rusage children = {};
+
+	getrusage(RUSAGE_CHILDREN, &children);
+	return (struct cpu_time){ nanoseconds(children.ru_utime), nanoseconds(children.ru_stime) };
+}
+
+uint64_t stolen_time(const struct host *host)
+{
+	enum { STEAL_COLUMN = 8 };
+	PP_AUTO(heap) char *text = NULL;
+	PP_AUTO(pp_error) struct pp_error *error = host_read(host, &text, "/proc/stat");
+	uint64_t ticks = 0;
+
+	if (error || !starts_with(text, "cpu "))
+		return 0;
+
+	char *rest = text + strlen("cpu ");
+
+	for (int column = 1; column <= STEAL_COLUMN; column++)
+		ticks = strtoull(rest, &rest, 10);
+	return from_ticks(ticks, 0).user;
 }
 
 /* @columns follow the CPU's name: user, nice, system. Niced time is user time too. */

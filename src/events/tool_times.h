@@ -19,6 +19,12 @@ struct task_time {
 PP_MUST_USE struct pp_error *task_time_read(const struct host *host, int32_t id, bool is_thread,
 					    struct task_time *time);
 
+/* Of the children that this process has waited for, to the microsecond. */
+struct cpu_time reaped_children_time(void);
+
+/* The nanoseconds that a hypervisor has taken from all CPUs; 0 if that is unknown. */
+uint64_t stolen_time(const struct host *host);
+
 /* @times has an item for each of @cpus. That of a CPU which has gone offline is left as it is. */
 PP_MUST_USE struct pp_error *cpu_times_read(const struct host *host, const struct id_set *cpus,
 					    struct cpu_time *times);

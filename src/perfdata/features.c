@@ -13,7 +13,7 @@ struct field {
 /* A section is a fixed run of fields, or a list with functions of its own, or is not decoded. */
 struct section_format {
 	const char *name;
-	struct field fields[6];
+	struct field fields[10];
 	void (*read)(struct section_reader *reader);
 	void (*write)(const struct section_writer *writer);
 };
@@ -67,6 +67,9 @@ static const struct section_format formats[FEATURE_OWN_END] = {
 	OPAQUE(CLN_SIZE),
 	FIELDS(STORED_NAMES, REST(stored_names)),
 	LIST(PART_SIZES, section_read_part_sizes, section_write_part_sizes),
+	FIELDS(CPU_ACCOUNT, U64(cpu.elapsed), U64(cpu.total), U64(cpu.sampled), U64(cpu.margin),
+	       U64(cpu.outside), U64(cpu.set_id), U64(cpu.kernel), U64(cpu.user),
+	       U64(cpu.short_tasks)),
 };
 
 const char *feature_name(unsigned feature)

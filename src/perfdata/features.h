@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/build_id.h"
+#include "abi/cpu_account.h"
 #include "abi/event_table.h"
 #include "base/arena.h"
 #include "perfdata/layout.h"
@@ -72,6 +73,7 @@ struct features {
 	} clock_data;
 	VEC(struct pmu_capability) pmu_capabilities; /* those of one PMU are together */
 	VEC(struct hybrid_pmu) hybrid_pmus;
+	struct cpu_account cpu;
 	struct cursor stored_names, cpu_topology, numa_topology; /* as they are stored */
 	struct arena storage;
 };

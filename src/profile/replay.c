@@ -67,6 +67,14 @@ static struct pp_error *learn_names(struct replay *replay)
 	return NULL;
 }
 
+static void learn_cpu_account(struct replay *replay)
+{
+	const struct features *features = recording_features(replay->recording);
+
+	if (features_has(features, FEATURE_CPU_ACCOUNT))
+		cpu_account_add(&replay->timeline.gaps.cpu, &features->cpu);
+}
+
 static struct pp_error *match_events(struct replay *replay)
 {
 	const struct event_table *own = recording_events(replay->recording);
@@ -96,6 +104,7 @@ struct pp_error *replay_init(struct replay *replay, struct inputs *inputs,
 	PP_TRY(objects_new(&options, &replay->timeline.tasks.objects));
 	replay->frames.sources = (struct sources){ .objects = replay->timeline.tasks.objects,
 						   .notifier = options.notifier };
+	learn_cpu_account(replay);
 	return learn_names(replay);
 }
 
@@ -157,6 +166,7 @@ static struct pp_error *start_next_input(struct replay *replay)
 	PP_TRY(inputs_open(replay->inputs, ++replay->input, &replay->recording));
 	replay->is_read = false;
 	replay->build_ids_known = 0;
+	learn_cpu_account(replay);
 	PP_TRY(learn_names(replay));
 	return match_events(replay);
 }

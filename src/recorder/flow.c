@@ -36,6 +36,7 @@ static struct pp_error *start_resolver(struct flow *flow, bool has_dumps)
 		.stored_events = &flow->events,
 		.sink = flow->sink,
 		.off_cpu = flow->off_cpu,
+		.timed_events = flow->meter ? cpu_timed_events(flow->meter->specs) : 0,
 		.parts = 1 + lanes_count(&flow->rings),
 		/* A dump is older than the rounds before it. */
 		.marks_rounds = !has_dumps && !lanes_count(&flow->rings),
@@ -163,6 +164,17 @@ static struct pp_error *store_everything(struct flow *flow, bool with_trace)
 	return store(flow, &flow->dump);
 }
 
+struct pp_error *flow_measure(struct flow *flow)
+{
+	return flow->meter ? cpu_meter_take(flow->meter, &flow->measured) : NULL;
+}
+
+static struct pp_error *end_file(struct flow *flow, enum parcel_kind kind)
+{
+	out_bytes(&flow->scratch, &flow->measured, sizeof(flow->measured));
+	return resolver_write(flow->resolver, kind, MAIN_PART, &flow->scratch);
+}
+
 /*
  * The mapping of a sample in the last round may have landed in a ring that had been read already.
  * So there is one more round, which belongs to the new file but lends its task records to the old.
@@ -174,7 +186,7 @@ static struct pp_error *switch_files(struct flow *flow)
 		records_select(&flow->round, true, &flow->scratch);
 	PP_TRY(store(flow, &flow->scratch));
 	sink_expect_switch(flow->sink);
-	PP_TRY(resolver_write(flow->resolver, PARCEL_SWITCH, MAIN_PART, NULL));
+	PP_TRY(end_file(flow, PARCEL_SWITCH));
 	if (!flow->only_overwrites)
 		PP_TRY(context_write_present(flow->context, &flow->scratch));
 	PP_TRY(start_file(flow, &flow->scratch));
@@ -184,6 +196,8 @@ static struct pp_error *switch_files(struct flow *flow)
 struct pp_error *flow_snapshot(struct flow *flow, bool switches)
 {
 	flow->has_paused = backward_set_has_rings(&flow->rings.backward);
+	if (switches)
+		PP_TRY(flow_measure(flow));
 	PP_TRY(lanes_hold(flow->lanes));
 
 	struct pp_error *error =
@@ -197,7 +211,7 @@ struct pp_error *flow_stop(struct flow *flow)
 {
 	PP_TRY(lanes_stop(flow->lanes));
 	PP_TRY(store_everything(flow, flow->aux.tracer.options.takes_last_snapshot));
-	PP_TRY(resolver_write(flow->resolver, PARCEL_END, MAIN_PART, NULL));
+	PP_TRY(end_file(flow, PARCEL_END));
 	return resolver_wait(flow->resolver);
 }
 

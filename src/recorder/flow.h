@@ -16,6 +16,7 @@ struct flow {
 	struct event_table events; /* as they are stored */
 	struct event_table sampled_events; /* as the kernel has them, with all stack copies */
 	struct off_cpu_options off_cpu;
+	struct cpu_meter *meter; /* or NULL */
 	struct sink *sink;
 
 	struct resolver *resolver;
@@ -25,6 +26,7 @@ struct flow {
 	bool has_paused; /* while events were running */
 	bool may_lack_tasks; /* a ring has overflowed since /proc was last read */
 	uint64_t tasks_read_at; /* in seconds of the monotonic clock */
+	struct cpu_measurement measured; /* for the file that is ending */
 	struct out round, dump, scratch;
 };
 
@@ -44,7 +46,10 @@ PP_MUST_USE struct pp_error *flow_drain(struct flow *flow);
 /* Stores all that any ring holds. With @switches, it then starts the next file. */
 PP_MUST_USE struct pp_error *flow_snapshot(struct flow *flow, bool switches);
 
-/* Once the events are disabled: stores what is left, and leaves the sink to the caller. */
+/* Measures the CPU time of the file that is about to end. */
+PP_MUST_USE struct pp_error *flow_measure(struct flow *flow);
+
+/* After flow_measure(), with the events disabled: stores the rest, and leaves the sink open. */
 PP_MUST_USE struct pp_error *flow_stop(struct flow *flow);
 
 void flow_fini(struct flow *flow);

@@ -210,6 +210,12 @@ struct pp_error *output_set_names(struct output *output, struct cursor section)
 	return out_flush(&output->names);
 }
 
+void output_set_cpu_account(struct output *output, struct cursor account)
+{
+	memcpy(&output->features.cpu, account.at, sizeof(output->features.cpu));
+	feature_set_add(&output->features.present, FEATURE_CPU_ACCOUNT);
+}
+
 uint64_t output_overhead(const struct output *output)
 {
 	return output->options->is_pipe ? output->pipe_overhead
@@ -269,6 +275,7 @@ struct pp_error *output_start_next(struct output *output)
 		part->size = part->unpacked_size = 0;
 	}
 	output->features.aux_index.count = 0;
+	output->features.cpu = (struct cpu_account){};
 	binaries_start_file(&output->binaries, &output->features);
 	if (!output->file.destination) /* a device, which is written over */
 		return start_file(output);

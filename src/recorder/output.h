@@ -48,6 +48,8 @@ PP_MUST_USE struct pp_error *output_write_some(struct output *output, unsigned p
 /* Copies the @section of stored names that this file is to end with. */
 PP_MUST_USE struct pp_error *output_set_names(struct output *output, struct cursor section);
 
+void output_set_cpu_account(struct output *output, struct cursor account);
+
 /* The stored bytes that are not among the parts' records. */
 uint64_t output_overhead(const struct output *output);
 

@@ -14,8 +14,8 @@ enum parcel_kind {
 	PARCEL_ROUND, /* all that one thread's rings held, which may be nothing */
 	PARCEL_RECORDS, /* any others */
 	PARCEL_FLUSH, /* no records: hold nothing back for a later round */
-	PARCEL_SWITCH, /* no records: the file ends, and another starts */
-	PARCEL_END, /* no records: the last file ends */
+	PARCEL_SWITCH, /* a struct cpu_measurement: the file ends, and another starts */
+	PARCEL_END, /* likewise, but the last file ends */
 };
 
 /* It lives in a block, so that a record which waits for its turn can hold it, and find it. */

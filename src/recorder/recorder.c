@@ -17,6 +17,7 @@ struct recorder {
 	struct workload workload;
 	struct signals signals;
 	struct descriptors descriptors;
+	struct cpu_meter meter;
 	struct flow flow;
 	struct triggers *triggers;
 	struct steering steering;
@@ -84,6 +85,11 @@ static struct pp_error *open_output(struct recorder *recorder)
 		PP_TRY(plan->sampling.starts_disabled
 			       ? descriptors_enable_lasting(&recorder->descriptors, &plan->events)
 			       : descriptors_enable(&recorder->descriptors));
+	recorder->meter =
+		(struct cpu_meter){ flow->host, &plan->target, &recorder->workload, &plan->events,
+				    .descriptors = &recorder->descriptors };
+	flow->meter = &recorder->meter;
+	PP_TRY(cpu_meter_start(flow->meter));
 	PP_TRY(preamble_encode(&preamble, recorder->machine, &plan->target, &flow->events));
 	PP_TRY(flow_start(flow, snapshots_of(plan), &preamble));
 	if (flow->only_overwrites && plan->output.switch_size)
@@ -131,6 +137,7 @@ static struct pp_error *serve_requests(struct recorder *recorder)
 		enum request request;
 
 		PP_TRY(steering_next(&recorder->steering, &request));
+		PP_TRY(cpu_meter_check_enabled(&recorder->meter));
 		if (request == REQUEST_STOP) /* acknowledged once the file is finished */
 			recorder->ending = recorder->ending ?: ASKED_TO_STOP;
 		if (request != REQUEST_SNAPSHOT)
@@ -224,6 +231,7 @@ static struct pp_error *write_final_loss(struct recorder *recorder)
 
 static struct pp_error *finish(struct recorder *recorder)
 {
+	PP_TRY(flow_measure(&recorder->flow));
 	PP_TRY(descriptors_disable(&recorder->descriptors));
 	PP_TRY(flow_stop(&recorder->flow));
 	PP_TRY(write_final_loss(recorder));
@@ -238,6 +246,7 @@ static void recorder_fini(struct recorder *recorder)
 {
 	triggers_free(recorder->triggers);
 	flow_fini(&recorder->flow);
+	cpu_meter_fini(&recorder->meter);
 	steering_fini(&recorder->steering);
 	descriptors_fini(&recorder->descriptors);
 

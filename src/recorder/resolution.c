@@ -20,6 +20,8 @@ struct pp_error *resolution_init(struct resolution *resolution,
 /* Sees each sample that the file will have, with its chain as it is stored. */
 static struct pp_error *note_sample(struct resolution *resolution, const struct step *step)
 {
+	if (cpu_event_is_timed(resolution->options->timed_events, step->event))
+		resolution->samples.periods += step->sample.period;
 	return resolution->namer ? namer_note(resolution->namer, &resolution->timeline.tasks, step)
 				 : NULL;
 }
@@ -52,6 +54,7 @@ struct pp_error *resolution_apply(struct resolution *resolution, const struct re
 	struct step *step;
 
 	PP_TRY(timeline_apply(&resolution->timeline, record, &step));
+	resolution->samples.exits += record->type == PERF_RECORD_EXIT;
 	if (is_sample && step)
 		resolution->options->binaries->sampled_tid = step->thread->tid;
 	if (stored && is_sample && !step)

@@ -33,6 +33,7 @@ struct resolver {
 	struct parcel *held; /* a list of those whose records may be in `order` */
 	VEC(struct source) sources;
 	uint64_t newest;
+	uint64_t surplus; /* see cpu_account_of() */
 	bool has_failed; /* it then discards parcels, so that nobody waits for room */
 };
 
@@ -152,6 +153,18 @@ static struct pp_error *settle_waits(struct resolver *resolver, uint64_t now)
 	return pass_on(resolver, false);
 }
 
+static struct pp_error *store_cpu_account(struct resolver *resolver, const struct parcel *parcel)
+{
+	struct cpu_measurement measurement;
+
+	memcpy(&measurement, parcel->records.bytes, sizeof(measurement));
+
+	struct cpu_account account =
+		cpu_account_of(&measurement, resolver->resolution.samples, &resolver->surplus);
+
+	return account.elapsed ? sink_add_cpu_account(resolver->options.sink, &account) : NULL;
+}
+
 /* Every file stands alone, so only waits and binaries in use are kept, and memory stays flat. */
 static struct pp_error *end_file(struct resolver *resolver, const struct parcel *parcel)
 {
@@ -159,6 +172,7 @@ static struct pp_error *end_file(struct resolver *resolver, const struct parcel 
 	PP_TRY(settle_waits(resolver, parcel->time));
 	if (resolver->namer && parcel->kind == PARCEL_END)
 		PP_TRY(namer_expect_no_more(resolver->namer));
+	PP_TRY(store_cpu_account(resolver, parcel));
 	PP_TRY(resolution_end(&resolver->resolution));
 	resolution_fini(&resolver->resolution);
 	held_files_end_file(&resolver->binaries);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "capture/ring_set.h"
+#include "recorder/cpu_meter.h"
 #include "recorder/off_cpu.h"
 #include "recorder/parcels.h"
 #include "recorder/sink.h"
@@ -18,6 +19,7 @@ struct resolver_options {
 	struct sink *sink;
 	struct held_files *binaries; /* the resolver sets this */
 	struct off_cpu_options off_cpu;
+	uint64_t timed_events; /* see cpu_timed_events() */
 	unsigned parts; /* of the sink */
 	bool marks_rounds;
 	bool rewrites; /* samples change on their way, so a round's records wait for their turn */

@@ -246,6 +246,20 @@ static void track_processes(struct event_spec *spec, const struct sampling *samp
 	event_spec_add_bits(spec, (struct attr_bits){ .flags = extras });
 }
 
+/* It turns cycles into time. Samples that carry counts would each grow by it. */
+static void ask_for_running_time(struct event_specs *specs)
+{
+	bool has_cycles = false;
+
+	vec_each(specs, spec) {
+		if (spec->attr.sample_type & PERF_SAMPLE_READ)
+			return;
+		has_cycles |= attr_is_cycles(&spec->attr);
+	}
+	vec_each(specs, spec) /* older versions of perf want one read_format for all */
+		spec->attr.read_format |= has_cycles ? PERF_FORMAT_TOTAL_TIME_RUNNING : 0;
+}
+
 void sampling_configure(const struct sampling *sampling, const struct machine *machine,
 			const struct target *target, struct event_specs *specs)
 {
@@ -257,6 +271,8 @@ void sampling_configure(const struct sampling *sampling, const struct machine *m
 	}
 	vec_each(specs, spec)
 		set_records(spec, sampling, specs->count == 1);
+	if (target->kind != TARGET_CPUS)
+		ask_for_running_time(specs);
 	track_processes(tracking_event(sampling, specs), sampling);
 	if (sampling->wants_switches)
 		witness_event(sampling, specs)->attr.flags |= PERF_ATTR_CONTEXT_SWITCH;

@@ -29,6 +29,7 @@ struct sink {
 	pthread_barrier_t switching; /* all threads meet before a switch, and after it */
 	bool is_committed, has_started_file, was_full;
 	uint64_t switches;
+	struct cpu_account cpu;
 };
 
 static struct pp_error *write_records(struct sink_part *part, enum job_kind kind,
@@ -82,6 +83,8 @@ static void do_job(struct sink_part *part, enum job_kind kind, struct cursor rec
 		if (!part->number)
 			switch_file(sink);
 		pthread_barrier_wait(&sink->switching);
+	} else if (kind == JOB_CPU_ACCOUNT) {
+		output_set_cpu_account(&sink->output, records);
 	} else if (!part->has_failed) {
 		struct pp_error *error = kind == JOB_NAMES
 						 ? output_set_names(&sink->output, records)
@@ -209,6 +212,15 @@ struct pp_error *sink_add_names(struct sink *sink, struct out *section)
 	return sink_queue_put(&sink->parts[0].queue, JOB_NAMES, section);
 }
 
+struct pp_error *sink_add_cpu_account(struct sink *sink, const struct cpu_account *account)
+{
+	PP_AUTO(out) struct out bytes = {};
+
+	cpu_account_add(&sink->cpu, account);
+	out_bytes(&bytes, account, sizeof(*account));
+	return out_flush(&bytes) ?: sink_queue_put(&sink->parts[0].queue, JOB_CPU_ACCOUNT, &bytes);
+}
+
 void sink_expect_switch(struct sink *sink)
 {
 	ledger_queue_switch(&sink->ledger);
@@ -271,6 +283,7 @@ struct pp_error *sink_finish(struct sink *sink, struct sink_summary *summary)
 	ledger_take_news(&sink->ledger, sink->notifier);
 	PP_TRY(finish_file(sink, sink->options.stamps_names || sink->switches, &stamped));
 	summary->tally = sink->ledger.tally;
+	summary->cpu = sink->cpu;
 	summary->size = sink->ledger.size;
 	summary->files = sink->switches + 1;
 	snprintf(summary->name, sizeof(summary->name), "%s", stamped ?: sink->options.name);

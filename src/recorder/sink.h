@@ -9,6 +9,7 @@
 
 #include <limits.h>
 
+#include "abi/cpu_account.h"
 #include "capture/event_spec.h"
 #include "capture/machine.h"
 #include "recorder/sink_options.h"
@@ -23,6 +24,7 @@ struct sink_news {
 
 struct sink_summary {
 	struct record_tally tally;
+	struct cpu_account cpu; /* of all files */
 	uint64_t size; /* of all files, with those that were deleted */
 	uint64_t files; /* likewise */
 	char name[PATH_MAX]; /* of the last, for messages */
@@ -52,6 +54,10 @@ bool sink_takes_names(const struct sink *sink);
 
 /* Queues the stored names of the file that is about to end, and empties @section. */
 PP_MUST_USE struct pp_error *sink_add_names(struct sink *sink, struct out *section);
+
+/* Likewise for its @account, which a pipe has no place for either. */
+PP_MUST_USE struct pp_error *sink_add_cpu_account(struct sink *sink,
+						  const struct cpu_account *account);
 
 /* Comes before each sink_switch(), as soon as that is decided: the file is no longer due. */
 void sink_expect_switch(struct sink *sink);

@@ -13,6 +13,7 @@ enum job_kind {
 	JOB_START, /* the records that a file starts with */
 	JOB_RECORDS,
 	JOB_NAMES, /* no records, but the section of stored names */
+	JOB_CPU_ACCOUNT, /* no records, but a struct cpu_account */
 	JOB_SWITCH,
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/callchain.h"
+#include "abi/cpu_account.h"
 #include "base/map.h"
 #include "base/vec.h"
 #include "symbols/objects.h"
@@ -33,6 +34,7 @@ struct cut_stacks {
 /* A copy borrows from the original, and is not finished. */
 struct gaps {
 	uint64_t counts[GAP_COUNT];
+	struct cpu_account cpu; /* of all the recordings so far */
 	uint64_t stacks; /* that were looked at, cut or whole */
 	VEC(struct cut_stacks) cuts;
 	struct map cuts_by_cause;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "views/cpu_account_text.h"
 #include "views/cuts_text.h"
 
 static const struct {
@@ -41,6 +42,11 @@ static void describe(struct out *out, const struct gaps *gaps, enum gap gap)
 void gaps_write(struct out *out, const struct gaps *gaps, bool is_verbose)
 {
 	out_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n", gaps->counts[GAP_LOST_SAMPLES]);
+	if (cpu_account_is_short(&gaps->cpu)) {
+		out_string(out, "# ");
+		unsampled_write(out, &gaps->cpu, "\n#");
+		out_char(out, '\n');
+	}
 	for (enum gap gap = 0; gap < GAP_COUNT; gap++) {
 		if (gap != GAP_LOST_SAMPLES && gaps->counts[gap] &&
 		    (is_verbose || gap != GAP_CUT_STACKS || !gap_is_routine(gaps, gap))) {
@@ -68,6 +74,7 @@ bool gap_is_routine(const struct gaps *gaps, enum gap gap)
 
 void gaps_warn(const struct notifier *notifier, const struct gaps *gaps)
 {
+	unsampled_notify(notifier, NOTICE_WARNING, &gaps->cpu);
 	for (enum gap gap = 0; gap < GAP_COUNT; gap++) {
 		PP_AUTO(out) struct out text = {};
 

@@ -1,0 +1,102 @@
+#!/bin/bash
+# The profile accounts for the target's CPU time: what has no samples is stated as "Unsampled".
+. "$(dirname "$0")/lib.sh"
+. "$ROOT/shell-tests/recording.bash"
+
+# A period is 10 ms, which none of the short threads reaches.
+SLOW=(-e cpu-clock -F 100)
+HELD='echo ready; read -r _; exec "$@"'
+
+# The report of the remaining arguments gives $1 to $2 seconds as unsampled, mostly for the cause $3.
+expect_unsampled() {
+	run pprof report --stdio "${@:4}"
+	expect_between "$(awk '$2 == "Unsampled:" { print $3 }' stdout)" "$1" "$2" "unsampled seconds"
+	expect_stdout "^#  [0-9.]+ s $3"
+}
+
+expect_nothing_unsampled() {
+	run pprof report --stdio "$@"
+	expect_status 0
+	expect_no_stdout Unsampled
+}
+
+case_short_threads_are_stated_in_every_view() {
+	need sampling
+	run pprof record "${SLOW[@]}" unsampled threads 400
+	expect_stderr 'Unsampled: '
+	expect_unsampled 0.2 0.6 'in (short-lived threads|the kernel)'
+	run pprof script
+	expect_stderr 'Unsampled: 0\.[0-9]+ s of 0\.[0-9]+ s of CPU time \([0-9]+%\)'
+	expect_no_stdout Unsampled
+	run pprof export --format folded
+	expect_stderr 'Unsampled: '
+	expect_no_stdout Unsampled
+}
+
+case_the_kernel_time_of_a_user_only_recording_is_stated() {
+	need_as_nobody sampling
+	as_nobody pprof record -e cpu-clock:u unsampled kernel 400
+	expect_unsampled 0.3 0.6 'in the kernel' -f
+}
+
+case_a_process_that_exits_while_attached_is_accounted_for() {
+	need sampling
+	start_held sh -c "$HELD" sh unsampled kernel 600
+	start_recorder pprof record -e cpu-clock:u -p "$target"
+	run_to_end
+	expect_unsampled 0.2 0.8 'in the kernel'
+}
+
+case_each_file_has_its_own_account() {
+	need sampling
+	start_held sh -c 'echo ready; read -r _; unsampled kernel 400; echo; read -r _; split 200'
+	start_recorder pprof record -e cpu-clock:u -F 100 --switch-output -p "$target"
+	ask go
+	kill -USR2 "$recorder"
+	wait_until has_files 1
+	run_to_end
+	local files=(perf.data.*)
+	expect_unsampled 0.3 0.6 'in the kernel' -i "${files[0]}"
+	expect_nothing_unsampled -i "${files[1]}"
+	expect_unsampled 0.3 0.6 'in the kernel' -i "${files[@]}"
+}
+
+case_the_recorder_warns_where_a_pipe_cannot_say_it() {
+	need sampling
+	run pprof record -e cpu-clock:u -o - unsampled kernel 200
+	expect_stderr 'warning: Unsampled: '
+}
+
+case_ordinary_runs_raise_no_alarm() {
+	need sampling
+	pprof record true
+	expect_nothing_unsampled
+	pprof record "${SLOW[@]}" split 300
+	expect_nothing_unsampled
+	pprof record -e page-faults unsampled threads 200
+	expect_nothing_unsampled
+	pprof record -e cpu-clock:u -D 3600000 unsampled kernel 200
+	expect_nothing_unsampled
+	pprof record "${SLOW[@]}" -i sh -c 'split 200; true'
+	expect_nothing_unsampled
+}
+
+case_a_target_without_samples_is_said_to_be_asleep() {
+	need sampling
+	start_held sh -c "$HELD" sh true
+	run pprof record -p "$target" sleep 0.2
+	expect_stderr 'no samples: the target was asleep'
+	run pprof report
+	expect_stderr 'no samples: the target was asleep'
+}
+
+case_a_target_without_samples_may_have_busy_children() {
+	need sampling
+	start_held sh -c 'split 100000 & echo ready; wait'
+	run pprof record -p "$target" split 400
+	expect_no_stderr Unsampled
+	run pprof report
+	expect_stderr "no samples: the target's children"
+}
+
+run_cases "$@"

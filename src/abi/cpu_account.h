@@ -1,0 +1,48 @@
+/* How much of its target's CPU time a recording has samples for, and where the rest went. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/macros.h"
+
+/*
+ * In nanoseconds, and stored in this order. All are zero if nothing was measured, as for whole
+ * CPUs. If no event samples time, `sampled` equals `total`.
+ */
+struct cpu_account {
+	uint64_t elapsed; /* wall time with the events enabled */
+	uint64_t total; /* the CPU time of the target */
+	uint64_t sampled;
+	uint64_t margin; /* of error, in the difference of those two */
+	uint64_t outside; /* used by children and threads of the target that are not part of it */
+
+	/* The most that each cause can explain of the time without samples. */
+	uint64_t set_id; /* in set-user-ID programs, from which the kernel detaches events */
+	uint64_t kernel, user; /* in the mode that the event excludes */
+	uint64_t short_tasks; /* between a thread's last sample and its exit */
+};
+
+static inline uint64_t cpu_account_unsampled(const struct cpu_account *account)
+{
+	return account->total - MIN_OF(account->total, account->sampled);
+}
+
+/* Whether more than 2% is unsampled. */
+static inline bool cpu_account_is_short(const struct cpu_account *account)
+{
+	return cpu_account_unsampled(account) > MAX_OF(account->total / 50, account->margin);
+}
+
+static inline void cpu_account_add(struct cpu_account *sum, const struct cpu_account *more)
+{
+	sum->elapsed += more->elapsed;
+	sum->total += more->total;
+	sum->sampled += more->sampled;
+	sum->margin = MAX_OF(sum->margin, more->margin); /* errors of adjacent files cancel */
+	sum->outside += more->outside;
+	sum->set_id += more->set_id;
+	sum->kernel += more->kernel;
+	sum->user += more->user;
+	sum->short_tasks += more->short_tasks;
+}

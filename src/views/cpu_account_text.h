@@ -1,0 +1,19 @@
+/* Tells the user of CPU time that has no samples. */
+#pragma once
+
+#include "abi/cpu_account.h"
+#include "base/notice.h"
+#include "base/out.h"
+
+/* "Unsampled: 1.20 s of 1.50 s of CPU time (80%)" */
+void unsampled_write_amount(struct out *out, const struct cpu_account *account);
+
+/* The amount, and then each cause with its remedy after a @newline. */
+void unsampled_write(struct out *out, const struct cpu_account *account, const char *newline);
+
+/* The same, if more than 2% is unsampled. */
+void unsampled_notify(const struct notifier *notifier, enum notice_level level,
+		      const struct cpu_account *account);
+
+/* Why a recording has no samples and what to do about it, or NULL if @account does not tell. */
+const char *cpu_account_explain_no_samples(const struct cpu_account *account);
