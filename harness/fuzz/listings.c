@@ -8,16 +8,17 @@
 
 static void read_jit_map(struct byte_span input)
 {
-	PP_AUTO(overlay) struct overlay map = {};
-	const struct symbol *found;
+	PP_AUTO(jit_table) struct jit_table map = {};
+	struct timed_symbol found;
 
-	fuzz_accepts(jit_map_load(fuzz_write("perf-1.map", input), false, &map));
-	vec_each(&map.symbols, symbol) {
-		uint64_t address = (*symbol)->end - 1;
+	fuzz_accepts(jit_map_load(fuzz_write("perf-1.map", input), 1, false,
+				  &(struct symbol_options){}, &map));
+	vec_each(&map.functions, function) {
+		uint64_t address = (*function)->symbol.end - 1;
 
-		FUZZ_MUST(overlay_find(&map, address, &found));
-		FUZZ_REQUIRE(found && found->start <= address && address < found->end);
-		fuzz_touch(found->name);
+		FUZZ_MUST(jit_table_find(&map, address, UINT64_MAX, &found));
+		FUZZ_REQUIRE(found.symbol && symbol_holds(found.symbol, address));
+		fuzz_touch(found.symbol->name);
 	}
 }
 

@@ -1,5 +1,5 @@
 /* What objects are called, and when two mentions are of the same one. */
-#include "symbols/overlay.h"
+#include "symbols/jit_table.h"
 #include "symbols_rig.h"
 
 #define USER(name)                                              \
@@ -157,7 +157,7 @@ static void a_jit_map_that_comes_late_ends_the_flaw(void **state)
 {
 	struct symbols_rig *rig = *state;
 	struct object_mention mention = { "//anon", .is_executable = true, .pid = 1 };
-	PP_AUTO(overlay) struct overlay map = {};
+	PP_AUTO(jit_table) struct jit_table map = {};
 	bool has_grown;
 
 	symbols_rig_open(rig, (struct symbol_options){ .symfs = "." });
@@ -166,7 +166,8 @@ static void a_jit_map_that_comes_late_ends_the_flaw(void **state)
 
 	assert_string_equal(symbols_rig_name(rig, code, 16), "");
 	assert_int_equal(objects_flaw(rig->objects, code).kind, FLAW_NO_JIT_MAP);
-	symbols_rig_check(overlay_add(&map, &(struct symbol){ 16, 32, .name = "late" }));
+	symbols_rig_check(jit_table_add(
+		&map, &(struct jit_function){ .symbol = { 16, 32, .name = "late" } }));
 	symbols_rig_check(objects_extend_jit_map(rig->objects, code, &map, &has_grown));
 	assert_string_equal(symbols_rig_name(rig, code, 16), "late");
 	assert_int_equal(objects_flaw(rig->objects, code).kind, FLAW_NONE);

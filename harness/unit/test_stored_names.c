@@ -125,10 +125,10 @@ static void no_wrong_byte_gives_a_wrong_name(void **state PP_UNUSED)
 		PP_AUTO(stored_names) struct stored_names names = {};
 		struct pp_error *error;
 
-		section.bytes[i] ^= 2;
+		section.bytes[i] ^= 4;
 		error = stored_names_add(&names, cursor_over(section.bytes, section.size, false),
 					 0);
-		section.bytes[i] ^= 2;
+		section.bytes[i] ^= 4;
 		if (error)
 			expect_refused(&names, error, i < sizeof(uint32_t) ? "newer" : "damaged");
 		else /* zstd has bits that mean nothing */

@@ -84,13 +84,14 @@ struct pp_error *proc_read_task(const struct host *host, int32_t tid, struct pro
 }
 
 /* From field 22 of /proc/PID/stat, in ticks since boot. Field 2, the name, may hold anything. */
-static time_t start_time_of(const char *stat)
+static uint64_t start_time_of(const char *stat)
 {
 	const char *field = strrchr(stat, ')');
 
 	for (int number = 2; field && number < 22; number++)
 		field = strchr(field + 1, ' ');
-	return boot_time() + (field ? strtoll(field, NULL, 10) / sysconf(_SC_CLK_TCK) : 0);
+	return clock_read(CLOCK_REALTIME) - clock_read(CLOCK_BOOTTIME) +
+	       (field ? strtoull(field, NULL, 10) * (NS_PER_SECOND / sysconf(_SC_CLK_TCK)) : 0);
 }
 
 struct pp_error *proc_read_identity(const struct host *host, int32_t pid,

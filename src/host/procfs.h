@@ -20,7 +20,7 @@ struct proc_task {
 struct proc_identity {
 	int32_t own_pid; /* in its own pid namespace */
 	uid_t user; /* the effective one */
-	time_t started;
+	uint64_t started; /* in nanoseconds since 1970, early by up to 10 ms */
 };
 
 struct proc_mapping {

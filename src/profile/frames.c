@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <sys/utsname.h>
 
+#include "symbols/jit_map.h"
+
 void frames_set_arch(struct frames *frames, const char *arch)
 {
 	struct utsname own = {};
@@ -56,16 +58,6 @@ static struct pp_error *claim_for_kernel(const struct tasks *tasks, struct frame
 	return NULL;
 }
 
-struct pp_error *frames_add(struct frames *frames, struct frame frame, uint32_t *number)
-{
-	PP_TRY(vec_reserve(&frames->all, 1));
-	PP_TRY(map_put(&frames->by_place[frame.is_return_address], frame.offset,
-		       frame_subkey(&frame), frames->all.count));
-	*number = frames->all.count++;
-	frames->all.items[*number] = frame;
-	return claim_for_kernel(&frames->timeline->tasks, &frames->all.items[*number]);
-}
-
 static struct pp_error *find_symbol(struct objects *objects, const struct frame *frame,
 				    const struct symbol **symbol)
 {
@@ -85,12 +77,15 @@ static struct pp_error *add_function(struct frames *frames, const struct symbol 
 				     uint32_t frame)
 {
 	struct function function = { symbol, symbol ? symbol->name : NULL, .frame = frame };
+	const struct object *object = frames->all.items[frame].object;
 
-	if (symbol && !*symbol->name) {
+	if (object && !symbol && jit_map_pid(object))
+		function.label = object->short_name;
+	if (object && symbol && !*symbol->name) {
 		char place[NAME_MAX + sizeof("[+0x0123456789abcdef]")];
 
-		snprintf(place, sizeof(place), "[%.*s+%#" PRIx64 "]", NAME_MAX,
-			 frames->all.items[frame].object->short_name, symbol->start);
+		snprintf(place, sizeof(place), "[%.*s+%#" PRIx64 "]", NAME_MAX, object->short_name,
+			 symbol->start);
 		function.symbol = NULL;
 		function.label = arena_strdup(&frames->labels, place);
 		if (!function.label)
@@ -99,16 +94,13 @@ static struct pp_error *add_function(struct frames *frames, const struct symbol 
 	return vec_push(&frames->functions, function);
 }
 
-struct pp_error *frames_name(struct frames *frames, uint32_t number)
+/* @symbol may be NULL. */
+static struct pp_error *set_function(struct frames *frames, uint32_t number,
+				     const struct symbol *symbol)
 {
 	struct frame *frame = &frames->all.items[number];
-	const struct symbol *symbol;
-
-	if (frame->function != NO_FUNCTION)
-		return NULL;
-	PP_TRY(find_symbol(frames->timeline->tasks.objects, frame, &symbol));
-
-	uint64_t key = symbol ? (uintptr_t)symbol : frame->offset;
+	bool is_unnamed_jit = !symbol && frame->object && jit_map_pid(frame->object);
+	uint64_t key = symbol || is_unnamed_jit ? (uintptr_t)symbol : frame->offset;
 	uint32_t subkey = frame_subkey_of(frame->object, frame->cpumode, symbol);
 	uint32_t function = map_get(&frames->functions_by_symbol, key, subkey);
 
@@ -118,6 +110,84 @@ struct pp_error *frames_name(struct frames *frames, uint32_t number)
 		PP_TRY(map_put(&frames->functions_by_symbol, key, subkey, function));
 	}
 	frame->function = function;
+	return NULL;
+}
+
+struct pp_error *frames_name(struct frames *frames, uint32_t number)
+{
+	const struct frame *frame = &frames->all.items[number];
+	const struct symbol *symbol;
+
+	if (frame->function != NO_FUNCTION)
+		return NULL;
+	PP_TRY(find_symbol(frames->timeline->tasks.objects, frame, &symbol));
+	return set_function(frames, number, symbol);
+}
+
+static struct pp_error *find_generated(const struct frames *frames, const struct frame *frame,
+				       uint64_t time, struct timed_symbol *found)
+{
+	struct objects *objects = frames->timeline->tasks.objects;
+
+	PP_TRY(objects_find_symbol_at(objects, frame->object,
+				      frame->offset - frame->is_return_address, time, found));
+	if (found->symbol || found->varies || !frame->is_return_address)
+		return NULL;
+	return objects_find_symbol_at(objects, frame->object, frame->offset, time, found);
+}
+
+/* An address that has had several names stays out of `by_place`, so each sample comes here. */
+static struct pp_error *add_generated(struct frames *frames, struct frame frame, uint32_t *number)
+{
+	const struct step *step = &frames->timeline->step;
+	struct map *map = &frames->by_place[frame.is_return_address];
+	uint32_t subkey = frame_subkey(&frame);
+	struct timed_symbol found;
+
+	PP_TRY(find_generated(frames, &frame, step->sample.where.time, &found));
+	PP_TRY(vec_push(&frames->all, frame));
+	*number = frames->all.count - 1;
+	PP_TRY(set_function(frames, *number, found.symbol));
+	if (found.varies) {
+		map = &frames->by_place_and_function;
+		subkey = vec_last(&frames->all)->function << 1 | frame.is_return_address;
+	}
+	if (map_get(map, frame.offset, subkey) == MAP_ABSENT)
+		return map_put(map, frame.offset, subkey, *number);
+	frames->all.count--;
+	*number = map_get(map, frame.offset, subkey);
+	return NULL;
+}
+
+struct pp_error *frames_add(struct frames *frames, struct frame frame, uint32_t *number)
+{
+	if (frame_is_generated(&frame))
+		return add_generated(frames, frame, number);
+	PP_TRY(vec_reserve(&frames->all, 1));
+	PP_TRY(map_put(&frames->by_place[frame.is_return_address], frame.offset,
+		       frame_subkey(&frame), frames->all.count));
+	*number = frames->all.count++;
+	frames->all.items[*number] = frame;
+	return claim_for_kernel(&frames->timeline->tasks, &frames->all.items[*number]);
+}
+
+/* Code may be sampled before it is listed, and an address may have been reused since. */
+struct pp_error *frames_rename_generated(struct frames *frames, const struct object *object)
+{
+	for (uint32_t i = 0; i < frames->all.count; i++) {
+		const struct frame *frame = &frames->all.items[i];
+		struct map *map = &frames->by_place[frame->is_return_address];
+		struct timed_symbol found;
+
+		if (frame->object != object ||
+		    map_get(map, frame->offset, frame_subkey(frame)) != i)
+			continue;
+		PP_TRY(find_generated(frames, frame, UINT64_MAX, &found));
+		if (found.varies)
+			map_remove(map, frame->offset, frame_subkey(frame));
+		else if (!frames_function_at(frames, i)->symbol)
+			PP_TRY(set_function(frames, i, found.symbol));
+	}
 	return NULL;
 }
 
@@ -135,6 +205,7 @@ void frames_fini(struct frames *frames)
 	vec_fini(&frames->all);
 	array_each(frames->by_place, map)
 		map_fini(map);
+	map_fini(&frames->by_place_and_function);
 	vec_fini(&frames->functions);
 	map_fini(&frames->functions_by_symbol);
 	arena_fini(&frames->labels);

@@ -26,7 +26,10 @@ static inline bool frame_is_in_kernel(const struct frame *frame)
 	       frame->cpumode == PERF_RECORD_MISC_GUEST_KERNEL;
 }
 
-/* An address with neither a name nor an unwind entry counts as a function of its own. */
+/*
+ * An address with neither a name nor an unwind entry counts as a function of its own, except that
+ * all such generated code of a process is one.
+ */
 struct function {
 	const struct symbol *symbol; /* NULL if it has no name */
 	const char *label; /* for reports: its name, or where it starts; NULL for a lone address */
@@ -53,6 +56,7 @@ struct frames {
 	const struct event_table *events; /* as steps number them, after any merging */
 	VEC(struct frame) all;
 	struct map by_place[2]; /* by `is_return_address`: those are few, and stay in the cache */
+	struct map by_place_and_function; /* for generated code whose name depends on the time */
 	VEC(struct function) functions;
 	struct map functions_by_symbol;
 	struct arena labels;
@@ -107,6 +111,12 @@ static inline void frames_prefetch(const struct frames *frames, const struct fra
 		     frame_subkey(frame));
 }
 
+/* Such a frame must be numbered during its sample's step, since its name depends on the time. */
+static inline bool frame_is_generated(const struct frame *frame)
+{
+	return frame->object && frame->object->kind == OBJECT_ANONYMOUS;
+}
+
 PP_MUST_USE struct pp_error *frames_add(struct frames *frames, struct frame frame,
 					uint32_t *number);
 
@@ -120,6 +130,10 @@ frames_number(struct frames *frames, const struct frame *frame, uint32_t *number
 
 /* Sets the frame's `function`. */
 PP_MUST_USE struct pp_error *frames_name(struct frames *frames, uint32_t frame);
+
+/* For a live view, once more of @object's generated code has been listed. */
+PP_MUST_USE struct pp_error *frames_rename_generated(struct frames *frames,
+						     const struct object *object);
 
 /* Of a frame that has been named. */
 static inline const struct function *frames_function_at(const struct frames *frames, uint32_t frame)

@@ -187,7 +187,9 @@ static struct pp_error *add_arrivals(struct profile *profile)
 	if ((profile->aspects & (ASPECT_CALLERS | ASPECT_BRANCHES)) == ASPECT_CALLERS)
 		PP_TRY(number_callers(profile, past - first));
 	for (struct arrival *arrival = first; arrival < past; arrival++) {
-		PP_TRY(frames_number(profile->frames, &arrival->leaf, &arrival->tally.leaf));
+		if (likely(!frame_is_generated(&arrival->leaf)))
+			PP_TRY(frames_number(profile->frames, &arrival->leaf,
+					     &arrival->tally.leaf));
 		if (arrival->tally.leaf < profile->first_tally_of_leaf.count)
 			prefetch(&profile->first_tally_of_leaf.items[arrival->tally.leaf]);
 	}
@@ -208,7 +210,11 @@ static inline struct arrival *next_arrival(struct profile *profile)
 
 static inline struct pp_error *arrive(struct profile *profile)
 {
-	profile->arrivals[profile->arrival_count++].tally.context = profile->last_context;
+	struct arrival *arrival = &profile->arrivals[profile->arrival_count++];
+
+	arrival->tally.context = profile->last_context;
+	if (unlikely(frame_is_generated(&arrival->leaf)))
+		PP_TRY(frames_number(profile->frames, &arrival->leaf, &arrival->tally.leaf));
 	return profile->arrival_count < ARRAY_SIZE(profile->arrivals) ? NULL
 								      : add_arrivals(profile);
 }

@@ -54,6 +54,10 @@ static void learn_machine(struct replay *replay)
 
 static struct pp_error *learn_names(struct replay *replay)
 {
+	jit_owners_fini(&replay->jit_owners);
+	replay->jit_owners = (struct jit_owners){ replay->inputs, replay->input, replay->recording,
+						  .timeline = &replay->timeline };
+
 	struct pp_error *error =
 		objects_add_stored_names(replay->timeline.tasks.objects,
 					 recording_features(replay->recording)->stored_names);
@@ -101,6 +105,8 @@ struct pp_error *replay_init(struct replay *replay, struct inputs *inputs,
 	PP_TRY(match_events(replay));
 	options.kernel_release = recording_features(replay->first)->os_release;
 	options.is_forced = inputs->force;
+	options.find_jit_owner = jit_owners_find;
+	options.jit_owners = &replay->jit_owners;
 	PP_TRY(objects_new(&options, &replay->timeline.tasks.objects));
 	replay->frames.sources = (struct sources){ .objects = replay->timeline.tasks.objects,
 						   .notifier = options.notifier };
@@ -349,6 +355,7 @@ struct pp_error *replay_into(struct replay *replay, struct profile *profile)
 void replay_fini(struct replay *replay)
 {
 	frames_fini(&replay->frames);
+	jit_owners_fini(&replay->jit_owners);
 	timeline_fini(&replay->timeline);
 	objects_free(replay->timeline.tasks.objects);
 	close_recording(replay);

@@ -4,6 +4,7 @@
 #include "profile/event_pairs.h"
 #include "profile/hybrid.h"
 #include "profile/inputs.h"
+#include "profile/jit_owner.h"
 #include "profile/profile.h"
 
 struct replay {
@@ -17,6 +18,7 @@ struct replay {
 	struct hybrid_merge hybrid;
 	struct timeline timeline;
 	struct frames frames;
+	struct jit_owners jit_owners;
 	struct filter *filter; /* or NULL */
 	bool judges_samples;
 	size_t build_ids_known;

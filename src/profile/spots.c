@@ -34,6 +34,7 @@ static struct pp_error *add_frame(struct spots *spots, uint32_t index, uint32_t 
 	const uint64_t offsets[] = { frame->offset - frame->is_return_address, WHOLE_FUNCTION };
 
 	if (!function->label || function->inlined ||
+	    (!function->symbol && frame_is_generated(frame)) ||
 	    (spots->only != NO_FUNCTION && spots->only != frame->function))
 		return NULL;
 	array_each(offsets, offset) {

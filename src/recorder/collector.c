@@ -9,6 +9,7 @@
 #include "capture/abi_features.h"
 #include "host/cpus.h"
 #include "recorder/copies.h"
+#include "recorder/moved_text.h"
 #include "recorder/preamble.h"
 #include "recorder/setup.h"
 
@@ -106,6 +107,7 @@ static struct pp_error *add_to_backlog(struct collector *collector)
 
 static struct pp_error *pass_on_round(struct collector *collector)
 {
+	PP_TRY(moved_text_restore(&collector->round, collector->host, &collector->events));
 	pthread_mutex_lock(&collector->lock);
 
 	struct pp_error *error = add_to_backlog(collector);

@@ -3,6 +3,7 @@
 #include "abi/attr.h"
 #include "abi/stack_copy.h"
 #include "base/clock.h"
+#include "recorder/moved_text.h"
 #include "recorder/preamble.h"
 
 enum { MAIN_PART = 0 };
@@ -16,7 +17,7 @@ static struct pp_error *store(struct flow *flow, struct out *records)
 
 static struct pp_error *observe(struct flow *flow, struct out *records)
 {
-	PP_TRY(out_flush(records));
+	PP_TRY(moved_text_restore(records, flow->host, &flow->sampled_events));
 	return flow->context ? context_observe(flow->context, records) : NULL;
 }
 

@@ -1,31 +1,43 @@
 /*
- * Gets hold of the map of each process that generates code, while the process lives: from its own
- * /tmp, under the pid that it knows itself by, and before it can delete the file.
+ * Follows the map of each process that generates code, while the process lives: in its own /tmp,
+ * under the pid that it knows itself by, and before it can delete the file. A map has no times, so
+ * each line is dated by the reads before and after it was written.
  */
 #pragma once
 
-#include <time.h>
-
-#include "abi/record.h"
+#include "abi/event_table.h"
 #include "host/host.h"
-#include "symbols/overlay.h"
+#include "symbols/jit_table.h"
+#include "tasks/tasks.h"
 
-/* Set `host`, which is borrowed, and `began`, and zero the rest. */
 struct jit_watch {
 	const struct host *host;
-	time_t began; /* the recording */
+	const struct perf_event_attr *attr; /* says which clock the records are on */
+	bool has_sample_clock;
+	uint64_t clock_offset,
+		offset_measured; /* from the time of a record to its date; and when */
+	uint64_t began; /* the recording, in nanoseconds since 1970 */
+	uint64_t next_poll; /* on CLOCK_MONOTONIC; 0 while no process is followed */
 	VEC(struct jit_process) processes;
 };
 
-/* Looks for executable memory without a file. Records need not be in order. */
+/* Borrows its arguments. */
+void jit_watch_init(struct jit_watch *watch, const struct host *host,
+		    const struct event_table *events);
+
+/* For each routed record as soon as it has been drained, in any order. */
 PP_MUST_USE struct pp_error *jit_watch_note(struct jit_watch *watch, const struct record *record);
 
-/* Opens the maps that have appeared, and reads those whose process has gone. */
+/* For each record but samples, in time order, once @tasks have taken it. */
+PP_MUST_USE struct pp_error *jit_watch_apply(struct jit_watch *watch, const struct tasks *tasks,
+					     const struct record *record);
+
+/* Reads the new lines of every map, if `next_poll` has come. */
 PP_MUST_USE struct pp_error *jit_watch_poll(struct jit_watch *watch);
 
 /* Yields all that @pid has listed so far, or else a @flaw. Both last until the next call. */
 PP_MUST_USE struct pp_error *jit_watch_read(struct jit_watch *watch, int32_t pid,
-					    struct overlay **symbols, struct flaw *flaw);
+					    struct jit_table **table, struct flaw *flaw);
 
 /* A process that has gone is kept for one more file, which may have its last samples. */
 void jit_watch_end_file(struct jit_watch *watch);

@@ -14,6 +14,7 @@ static struct pp_error *start_tables(struct live *live)
 	struct objects **objects = &live->timeline.tasks.objects;
 
 	PP_TRY(objects_new(&live->symbols, objects));
+	live->objects_seen = 0;
 	live->timeline.events = collector_events(live->collector);
 	live->frames.timeline = &live->timeline;
 	live->frames.events = live->events;
@@ -89,7 +90,7 @@ struct pp_error *live_init(struct live *live)
 	live->symbols.held = &live->binaries;
 	live->symbols.read_ahead = true;
 	live->binaries.host = live->binaries.overwrites.host = live->host;
-	live->jits = (struct jit_watch){ live->host, .began = time(NULL) };
+	jit_watch_init(&live->jits, live->host, collector_events(live->collector));
 	live->profile.frames = &live->frames;
 	live->fresh = live->profile;
 	live->refreshed_at = clock_read(CLOCK_MONOTONIC);
@@ -142,6 +143,43 @@ static struct pp_error *add_sample(struct live *live, const struct step *step)
 	return verdict == SAMPLE_SHOWN ? profile_add(&live->fresh, step) : NULL;
 }
 
+static struct pp_error *follow_jit_map(struct live *live, const struct object *object)
+{
+	struct jit_table *table;
+	struct flaw flaw;
+	bool has_grown = false;
+
+	PP_TRY(jit_watch_read(&live->jits, jit_map_pid(object), &table, &flaw));
+	if (table)
+		PP_TRY(objects_extend_jit_map(live->timeline.tasks.objects, object, table,
+					      &has_grown));
+	return has_grown ? frames_rename_generated(&live->frames, object) : NULL;
+}
+
+static struct pp_error *follow_jit_maps(struct live *live)
+{
+	const struct objects *objects = live->timeline.tasks.objects;
+
+	for (size_t i = 0; i < objects_count(objects); i++) {
+		if (jit_map_pid(objects_at(objects, i)))
+			PP_TRY(follow_jit_map(live, objects_at(objects, i)));
+	}
+	return NULL;
+}
+
+/* A process's first samples may follow its mapping, or its FORK, within one round. */
+static struct pp_error *note_sideband(struct live *live, const struct step *step)
+{
+	const struct objects *objects = live->timeline.tasks.objects;
+
+	PP_TRY(jit_watch_apply(&live->jits, &live->timeline.tasks, step->record));
+	for (; live->objects_seen < objects_count(objects); live->objects_seen++) {
+		if (jit_map_pid(objects_at(objects, live->objects_seen)))
+			PP_TRY(follow_jit_map(live, objects_at(objects, live->objects_seen)));
+	}
+	return NULL;
+}
+
 static struct pp_error *play_up_to(struct live *live, uint64_t horizon)
 {
 	PP_TRY(order_release(&live->timeline.order, horizon, SIZE_MAX));
@@ -149,7 +187,9 @@ static struct pp_error *play_up_to(struct live *live, uint64_t horizon)
 		PP_TRY(timeline_next(&live->timeline, &step));
 		if (!step)
 			return NULL;
-		if (step_is_sample(step) && !live->choices.is_frozen)
+		if (!step_is_sample(step))
+			PP_TRY(note_sideband(live, step));
+		else if (!live->choices.is_frozen)
 			PP_TRY(add_sample(live, step));
 	}
 }
@@ -163,41 +203,8 @@ struct pp_error *live_catch_up(struct live *live)
 	}
 	PP_TRY(queue_haul(live));
 	PP_TRY(jit_watch_poll(&live->jits));
+	PP_TRY(follow_jit_maps(live));
 	return play_up_to(live, live->haul.horizon);
-}
-
-/* Sets @has_grown if the process behind @object has listed more of its code. */
-static struct pp_error *read_jit_map(struct live *live, const struct object *object,
-				     bool *has_grown)
-{
-	struct overlay *map;
-	struct flaw flaw;
-
-	*has_grown = false;
-	PP_TRY(jit_watch_read(&live->jits, jit_map_pid(object), &map, &flaw));
-	return map ? objects_extend_jit_map(live->timeline.tasks.objects, object, map, has_grown)
-		   : NULL;
-}
-
-/* Code may be sampled before it is listed, so its frames are named again when a map has grown. */
-static struct pp_error *follow_jit_maps(struct live *live)
-{
-	PP_AUTO(map) struct map growth_by_object = {};
-
-	vec_each(&live->frames.all, frame) {
-		if (!frame->object || !jit_map_pid(frame->object))
-			continue;
-		if (map_get(&growth_by_object, frame->object->index, 0) == MAP_ABSENT) {
-			bool has_grown;
-
-			PP_TRY(read_jit_map(live, frame->object, &has_grown));
-			PP_TRY(map_put(&growth_by_object, frame->object->index, 0, has_grown));
-		}
-		if (map_get(&growth_by_object, frame->object->index, 0))
-			frame->function = NO_FUNCTION;
-	}
-	jit_watch_end_file(&live->jits);
-	return NULL;
 }
 
 static bool is_hidden(const struct live *live, const struct tally *tally)
@@ -255,7 +262,7 @@ struct pp_error *live_refresh(struct live *live)
 	if (live->choices.is_frozen)
 		return NULL;
 	PP_TRY(profile_settle(&live->fresh));
-	PP_TRY(follow_jit_maps(live));
+	jit_watch_end_file(&live->jits);
 	if (live->choices.zeroes)
 		profile_clear(&live->profile);
 	PP_TRY(profile_decay(&live->profile));

@@ -41,7 +41,7 @@ struct pp_error *namer_new(const struct host *host, const struct event_table *ev
 	namer->options.root = host->root;
 	namer->options.kernel_release = namer->system.release;
 	namer->kernel = (struct kernel_names){ .options = &namer->options, .anchor = "" };
-	namer->jits = (struct jit_watch){ host, .began = time(NULL) };
+	jit_watch_init(&namer->jits, host, events);
 	vec_each(&events->events, event) {
 		if (!(event->attr.flags & PERF_ATTR_EXCLUDE_KERNEL) && !attr_is_dummy(&event->attr))
 			kernel_names_read_ahead(&namer->kernel);
@@ -79,6 +79,11 @@ struct pp_error *namer_preview(struct namer *namer, const struct record *record)
 struct pp_error *namer_poll(struct namer *namer)
 {
 	return jit_watch_poll(&namer->jits);
+}
+
+uint64_t namer_next_poll(const struct namer *namer)
+{
+	return namer->jits.next_poll;
 }
 
 /* @symbol may be NULL. */
@@ -229,6 +234,10 @@ struct pp_error *namer_note(struct namer *namer, const struct tasks *tasks, cons
 {
 	const struct visit visit = { namer, tasks, step };
 	const struct sample *sample = &step->sample;
+
+	if (!step_is_sample(step))
+		return jit_watch_apply(&namer->jits, tasks, step->record);
+
 	uint64_t fields = step->attr->sample_type;
 
 	PP_TRY(note_in(&visit, locate(&visit, sample->cpumode, sample->ip), sample->ip, false));
@@ -277,29 +286,27 @@ static struct pp_error *name_kernel_part(struct namer *namer, struct need *need,
 	return NULL;
 }
 
-/* Keeps the order of the map, in which the later line wins. */
-static struct pp_error *name_generated_code(struct namer *namer, struct need *need,
-					    struct flaw *flaw)
+/* Stores every function that has had a sampled address, and leaves the choice to readers. */
+static struct pp_error *encode_generated_code(struct namer *namer, const struct need *need,
+					      const struct stored_key *key, struct out *body)
 {
-	PP_AUTO(heap) bool *is_needed = NULL;
-	struct overlay *map;
+	PP_AUTO(heap) bool *needed = NULL;
+	struct jit_table *table, empty = {};
+	struct flaw flaw;
 
-	PP_TRY(jit_watch_read(&namer->jits, jit_map_pid(need->object), &map, flaw));
-	if (!map)
-		return NULL;
-	is_needed = calloc(1 + map->symbols.count, sizeof(*is_needed));
-	if (!is_needed)
+	PP_TRY(jit_watch_read(&namer->jits, jit_map_pid(need->object), &table, &flaw));
+	table = table ?: &empty;
+	needed = calloc(1 + table->functions.count, sizeof(*needed));
+	if (!needed)
 		return pp_out_of_memory();
 	vec_each(&need->offsets, offset) {
-		uint32_t layer;
+		struct jit_history history;
 
-		PP_TRY(overlay_find_layer(map, *offset, &layer));
-		is_needed[layer] = true;
+		PP_TRY(jit_table_history(table, *offset, &history));
+		for (size_t i = 0; i < history.count; i++)
+			needed[table->history_items.items[history.first + i]] = true;
 	}
-	for (size_t i = 0; i < map->symbols.count; i++) {
-		if (is_needed[1 + i])
-			PP_TRY(vec_push(&need->symbols, map->symbols.items[i]));
-	}
+	stored_jit_encode(body, key, flaw, table, needed);
 	return NULL;
 }
 
@@ -311,6 +318,9 @@ static struct pp_error *encode_need(struct namer *namer, const struct objects *o
 	struct flaw flaw = objects_flaw(objects, object);
 	PP_AUTO(symtab) struct symtab module = {};
 
+	if (object->kind == OBJECT_ANONYMOUS)
+		return encode_generated_code(namer, need, objects_stored_key(objects, object),
+					     body);
 	/* Names that were read in time stand, but a reader must take no more from the file. */
 	if (overwrites_has_by_now(overwrites, object))
 		flaw = (struct flaw){ FLAW_OVERWRITTEN, OVERWRITTEN_CAUSE };
@@ -318,10 +328,7 @@ static struct pp_error *encode_need(struct namer *namer, const struct objects *o
 		need->symbols.count = 0;
 	if (object->kind == OBJECT_KERNEL || object->kind == OBJECT_MODULE)
 		PP_TRY(name_kernel_part(namer, need, &module));
-	if (object->kind == OBJECT_ANONYMOUS)
-		PP_TRY(name_generated_code(namer, need, &flaw));
-	else
-		vec_sort(&need->symbols, symbols_outermost_first);
+	vec_sort(&need->symbols, symbols_outermost_first);
 	stored_object_encode(body, objects_stored_key(objects, object), flaw, need->symbols.items,
 			     need->symbols.count);
 	return NULL;

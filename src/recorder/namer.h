@@ -1,7 +1,7 @@
 /*
  * Collects the names that the samples of a file need, for its section of stored names. Binaries
- * are asked at the first sight of an address, while they are still there; kallsyms and JIT maps,
- * which are slow to read and may grow, when the file ends. For one thread.
+ * are asked at the first sight of an address, while they are still there; kallsyms, which is slow
+ * to read, and JIT maps, which grow, when the file ends. For one thread.
  */
 #pragma once
 
@@ -16,11 +16,15 @@ PP_MUST_USE struct pp_error *namer_new(const struct host *host, const struct eve
 				       struct namer **namer);
 void namer_free(struct namer *namer);
 
-/* For every record as soon as it has been drained, and then once for the lot. */
+/* For every routed record as soon as it has been drained. */
 PP_MUST_USE struct pp_error *namer_preview(struct namer *namer, const struct record *record);
-PP_MUST_USE struct pp_error *namer_poll(struct namer *namer);
 
-/* For each sample, with the chain that is stored. @tasks must be the same until the file ends. */
+/* Call it often, and at the time on CLOCK_MONOTONIC that namer_next_poll() gives, unless that is 0.
+ */
+PP_MUST_USE struct pp_error *namer_poll(struct namer *namer);
+uint64_t namer_next_poll(const struct namer *namer);
+
+/* For each step; a sample has the chain that is stored. @tasks are the same until the file ends. */
 PP_MUST_USE struct pp_error *namer_note(struct namer *namer, const struct tasks *tasks,
 					const struct step *step);
 

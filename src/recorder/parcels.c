@@ -88,6 +88,21 @@ struct pp_error *parcel_queue_put(struct parcel_queue *queue, enum parcel_kind k
 	return error;
 }
 
+bool parcel_queue_await(struct parcel_queue *queue, uint64_t deadline)
+{
+	const struct timespec until = timespec_of(deadline);
+	int errnum = 0;
+
+	pthread_mutex_lock(&queue->lock);
+	queue->is_busy = false;
+	pthread_cond_broadcast(&queue->changed);
+	while (!queue->first && !queue->is_closed && !errnum)
+		errnum = pthread_cond_clockwait(&queue->changed, &queue->lock, CLOCK_MONOTONIC,
+						&until);
+	pthread_mutex_unlock(&queue->lock);
+	return !errnum;
+}
+
 struct parcel *parcel_queue_take(struct parcel_queue *queue)
 {
 	pthread_mutex_lock(&queue->lock);

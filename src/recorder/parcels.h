@@ -57,6 +57,9 @@ PP_MUST_USE struct pp_error *parcel_queue_put(struct parcel_queue *queue, enum p
 /* Says that the last parcel is dealt with, and blocks for the next. NULL once closed and empty. */
 struct parcel *parcel_queue_take(struct parcel_queue *queue);
 
+/* Waits until taking would not block. Returns false at @deadline, on CLOCK_MONOTONIC. */
+bool parcel_queue_await(struct parcel_queue *queue, uint64_t deadline);
+
 /* For each parcel that was taken, once no record holds it. */
 void parcel_queue_return(struct parcel_queue *queue, struct parcel *parcel);
 

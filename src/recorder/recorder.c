@@ -11,6 +11,8 @@
 
 enum ending { NOT_ENDED, COMMAND_ENDED, TARGET_EXITED, ASKED_TO_STOP };
 
+enum { DRAIN_INTERVAL_STEP_MS = 25 };
+
 struct recorder {
 	struct record_plan *plan;
 	const struct machine *machine;
@@ -22,6 +24,7 @@ struct recorder {
 	struct triggers *triggers;
 	struct steering steering;
 	enum ending ending;
+	int wait_ms; /* the longest that the last wait could take */
 	int stop_signal; /* that came with the ending; or 0 */
 	struct record_outcome outcome;
 };
@@ -128,7 +131,10 @@ static struct pp_error *wait_for_news(struct recorder *recorder, struct pollfd w
 	watched[WATCH_LANES] = (struct pollfd){ lanes_alarm_fd(flow->lanes), .events = POLLIN };
 	triggers_watch(recorder->triggers, watched + WATCH_TRIGGERS);
 	steering_watch(&recorder->steering, watched + WATCH_STEERING);
-	return ring_set_wait(&flow->rings.forward, watched, WATCH_COUNT, DRAIN_INTERVAL_MS);
+	/* A command maps most of its code as it starts, and may be gone soon after. */
+	recorder->wait_ms =
+		MIN_OF(recorder->wait_ms + DRAIN_INTERVAL_STEP_MS, (int)DRAIN_INTERVAL_MS);
+	return ring_set_wait(&flow->rings.forward, watched, WATCH_COUNT, recorder->wait_ms);
 }
 
 static struct pp_error *serve_requests(struct recorder *recorder)

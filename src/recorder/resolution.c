@@ -17,8 +17,8 @@ struct pp_error *resolution_init(struct resolution *resolution,
 	return NULL;
 }
 
-/* Sees each sample that the file will have, with its chain as it is stored. */
-static struct pp_error *note_sample(struct resolution *resolution, const struct step *step)
+/* Sees each record that the file will have; a sample with its chain as it is stored. */
+static struct pp_error *note_step(struct resolution *resolution, const struct step *step)
 {
 	if (cpu_event_is_timed(resolution->options->timed_events, step->event))
 		resolution->samples.periods += step->sample.period;
@@ -63,7 +63,7 @@ struct pp_error *resolution_apply(struct resolution *resolution, const struct re
 		PP_TRY(store_unwound(resolution, step, stored));
 	else if (stored)
 		out_bytes(stored, record->bytes, record->size);
-	return is_sample && step ? note_sample(resolution, step) : NULL;
+	return step ? note_step(resolution, step) : NULL;
 }
 
 struct pp_error *resolution_end(struct resolution *resolution)

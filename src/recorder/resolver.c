@@ -93,9 +93,9 @@ static struct pp_error *unpack(struct resolver *resolver, const struct parcel *p
 			out_bytes(resolved, record.bytes, rest.at - record.bytes);
 		if (!has_turn)
 			continue;
+		event_table_route(resolver->options.events, &record);
 		if (resolver->namer)
 			PP_TRY(namer_preview(resolver->namer, &record));
-		event_table_route(resolver->options.events, &record);
 		PP_TRY(held_files_note(&resolver->binaries, &record));
 		record.block = parcel->block;
 		resolver->newest = MAX_OF(resolver->newest, record.time);
@@ -110,8 +110,6 @@ static struct pp_error *end_round(struct resolver *resolver, struct source *sour
 {
 	uint64_t horizon = UINT64_MAX;
 
-	if (resolver->namer && source == resolver->sources.items)
-		PP_TRY(namer_poll(resolver->namer));
 	source->horizon = source->newest_at_last_round;
 	source->newest_at_last_round = resolver->newest;
 	vec_each(&resolver->sources, each)
@@ -220,6 +218,20 @@ static void note_outcome(struct resolver *resolver, struct pp_error *error)
 		sink_fail(resolver->options.sink, error);
 }
 
+/* Follows JIT maps while it waits. */
+static struct parcel *next_parcel(struct resolver *resolver)
+{
+	while (resolver->namer && !resolver->has_failed) {
+		note_outcome(resolver, namer_poll(resolver->namer));
+
+		uint64_t deadline = namer_next_poll(resolver->namer);
+
+		if (!deadline || parcel_queue_await(&resolver->queue, deadline))
+			break;
+	}
+	return parcel_queue_take(&resolver->queue);
+}
+
 static void *run_resolver(void *argument)
 {
 	struct resolver *resolver = argument;
@@ -227,7 +239,7 @@ static void *run_resolver(void *argument)
 
 	if (sink_takes_names(options->sink))
 		note_outcome(resolver, namer_new(options->host, options->events, &resolver->namer));
-	for (struct parcel *parcel; (parcel = parcel_queue_take(&resolver->queue));) {
+	for (struct parcel *parcel; (parcel = next_parcel(resolver));) {
 		parcel->next = resolver->held;
 		resolver->held = parcel;
 		if (!resolver->has_failed)

@@ -16,6 +16,7 @@ enum flaw_kind {
 	FLAW_JIT_MAP_REFUSED, /* there is one, but it may not be the process's own */
 	FLAW_NO_KALLSYMS, /* no list of symbols that fits the recorded kernel or module */
 	FLAW_OVERWRITTEN, /* it changed in place while recording, so no one file has its names */
+	FLAW_JIT_AMBIGUOUS, /* several functions had the address, at times that are not known */
 	FLAW_COUNT
 };
 

@@ -1,9 +1,11 @@
 #include "symbols/naming.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "base/text.h"
 #include "symbols/jit_map.h"
+#include "symbols/mapped_file.h"
 
 #define KERNEL_IMAGE_NAME "[kernel.vmlinux]"
 
@@ -23,6 +25,18 @@ bool naming_is_anonymous(const char *path)
 		if (starts_with(path, *prefix))
 			return true;
 	return false;
+}
+
+/* A JIT that never makes its code writable maps a file twice. A loader never maps one shared. */
+bool naming_is_generated_code(const struct mmap_record *mmap)
+{
+	bool is_temporary = ends_with(mmap->path, DELETED_SUFFIX) ||
+			    starts_with(mmap->path, "/memfd:") ||
+			    starts_with(mmap->path, "/dev/shm/");
+
+	return mmap->prot & PROT_EXEC &&
+	       (naming_is_anonymous(mmap->path) ||
+		(is_temporary && mmap->flags & MAP_SHARED && !mmap->build_id.size));
 }
 
 static size_t module_suffix_size(const char *path)
@@ -97,6 +111,6 @@ void naming_of(const struct object_mention *mention, struct naming *naming)
 		name_kernel_part(path, naming);
 	else if (!strcmp(path, "[vdso]"))
 		naming->kind = OBJECT_VDSO;
-	else if (naming_is_anonymous(path))
+	else if (mention->is_generated_code || naming_is_anonymous(path))
 		name_anonymous(mention, naming);
 }

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "abi/sideband.h"
 #include "symbols/objects.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -16,6 +17,9 @@ struct naming {
 
 /* Whether no file is behind a mapping with this @path. */
 bool naming_is_anonymous(const char *path);
+
+/* Whether @mmap is of executable memory that no binary is behind. */
+bool naming_is_generated_code(const struct mmap_record *mmap);
 
 /* `anchor` borrows from @mention. */
 void naming_of(const struct object_mention *mention, struct naming *naming);

@@ -55,6 +55,11 @@ struct pp_error *objects_debug_file(struct objects *objects, const struct object
 	return files ? object_files_debug(files, file) : NULL;
 }
 
+const struct object *objects_at(const struct objects *objects, size_t index)
+{
+	return &objects->entries.items[index]->object;
+}
+
 static bool is_in_kernel(const struct object *object)
 {
 	return object->kind == OBJECT_KERNEL || object->kind == OBJECT_MODULE;
@@ -77,9 +82,12 @@ struct flaw objects_flaw(const struct objects *objects, const struct object *obj
 		return kernel_flaw(&objects->kernel, entry);
 	if (entry->stored->flaw.kind == FLAW_OVERWRITTEN)
 		return entry->stored->flaw;
+	if (entry->has_ambiguous_names)
+		return (struct flaw){ FLAW_JIT_AMBIGUOUS,
+				      "several functions had the address, at unknown times" };
 	/* That a file is not here takes no names away, if it was at hand while recording. */
 	if (entry->stored->is_listed && !entry->files.binary.elf.elf &&
-	    !entry->jit_map.symbols.count && !objects->has_unstored)
+	    !entry->stored->local_jit.functions.count && !objects->has_unstored)
 		return entry->stored->flaw;
 	return entry->files.flaw;
 }
@@ -91,23 +99,33 @@ static struct pp_error *load_jit_map(const struct objects *objects, struct entry
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s%s", options->symfs ?: "", entry->object.path);
-	error = jit_map_load(path, options->is_forced, &entry->jit_map);
+	error = jit_map_load(path, jit_map_pid(&entry->object),
+			     entry->stored->is_listed && !objects->has_unstored, options,
+			     &entry->stored->local_jit);
 	return error ? object_files_blame(&entry->files, jit_map_flaw(error), error) : NULL;
 }
 
 struct pp_error *objects_extend_jit_map(struct objects *objects, const struct object *object,
-					const struct overlay *map, bool *has_grown)
+					const struct jit_table *map, bool *has_grown)
 {
 	struct entry *entry = objects->entries.items[object->index];
+	struct jit_table *own = &entry->stored->local_jit;
 	size_t *taken = &entry->jit_lines_taken;
+	bool has_new_boundary = map->boundaries.count > own->boundaries.count;
 
-	if (map->symbols.count < *taken) /* another file has taken its name */
+	if (map->functions.count < *taken) /* another process has taken its pid */
 		*taken = 0;
-	*has_grown = *taken < map->symbols.count;
+	*has_grown = *taken < map->functions.count || has_new_boundary;
 	entry->is_loaded = true;
 	object_files_absolve(&entry->files);
-	for (; *taken < map->symbols.count; ++*taken)
-		PP_TRY(overlay_add(&entry->jit_map, map->symbols.items[*taken]));
+	/* A boundary changes the times of the functions around it. */
+	for (size_t i = 1; has_new_boundary && i <= MIN_OF(*taken, own->functions.count); i++)
+		own->functions.items[own->functions.count - i]->earliest =
+			map->functions.items[*taken - i]->earliest;
+	for (; *taken < map->functions.count; ++*taken)
+		PP_TRY(jit_table_add(own, map->functions.items[*taken]));
+	vec_each(&map->boundaries, time)
+		PP_TRY(jit_table_add_boundary(own, *time));
 	return NULL;
 }
 
@@ -116,8 +134,6 @@ static struct pp_error *load(struct objects *objects, struct entry *entry)
 	const struct object *object = &entry->object;
 	struct object_files *files = files_of(objects, object);
 
-	if (jit_map_pid(object))
-		return load_jit_map(objects, entry);
 	if (object->kind == OBJECT_MODULE)
 		return kernel_names_load_module(&objects->kernel, object, entry->start,
 						&entry->names.symbols);
@@ -165,9 +181,24 @@ static struct pp_error *seek_symbol(struct objects *objects, struct entry *entry
 			return error;
 		}
 	}
-	if (object->kind == OBJECT_ANONYMOUS)
-		return overlay_find(&entry->jit_map, offset, symbol);
 	return binary_find(&entry->names, offset, symbol);
+}
+
+struct pp_error *objects_find_symbol_at(struct objects *objects, const struct object *object,
+					uint64_t address, uint64_t time, struct timed_symbol *found)
+{
+	struct entry *entry = objects->entries.items[object->index];
+
+	PP_TRY(jit_table_find(&entry->stored->jit, address, time, found));
+	if (!found->symbol && !found->varies && is_worth_seeking(objects, entry)) {
+		if (!entry->is_loaded && jit_map_pid(object)) {
+			entry->is_loaded = true;
+			PP_TRY(load_jit_map(objects, entry));
+		}
+		PP_TRY(jit_table_find(&entry->stored->local_jit, address, time, found));
+	}
+	entry->has_ambiguous_names |= found->is_ambiguous && time != UINT64_MAX;
+	return NULL;
 }
 
 struct pp_error *objects_find_symbol(struct objects *objects, const struct object *object,
@@ -176,6 +207,13 @@ struct pp_error *objects_find_symbol(struct objects *objects, const struct objec
 	struct entry *entry = objects->entries.items[object->index];
 	const struct symbol *found = NULL;
 
+	if (object->kind == OBJECT_ANONYMOUS) {
+		struct timed_symbol last;
+
+		PP_TRY(objects_find_symbol_at(objects, object, offset, UINT64_MAX, &last));
+		*symbol = last.varies ? NULL : last.symbol;
+		return NULL;
+	}
 	PP_TRY(overlay_find(&entry->stored->symbols, offset, symbol));
 	if ((*symbol && *(*symbol)->name) || !is_worth_seeking(objects, entry))
 		return NULL;

@@ -12,7 +12,8 @@ struct entry {
 	struct object_files files;
 	struct stored_object *stored;
 	struct binary names;
-	struct overlay jit_map;
+	struct overlay jit_map; /* unused */
+	bool has_ambiguous_names;
 	size_t jit_lines_taken; /* by objects_extend_jit_map() */
 	struct symbol whole; /* for OBJECT_KSYMBOL */
 };

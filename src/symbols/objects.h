@@ -54,6 +54,13 @@ static inline bool symbol_holds(const struct symbol *symbol, uint64_t offset)
 	return offset >= symbol->start && offset < symbol->end;
 }
 
+/* What was at an address of generated code at some time. */
+struct timed_symbol {
+	const struct symbol *symbol; /* or NULL */
+	bool is_ambiguous; /* there is none because it could be one of several */
+	bool varies; /* the answer may be another for another time */
+};
+
 /* A mapping, as the recording describes it. */
 struct object_mention {
 	const char *path;
@@ -62,9 +69,17 @@ struct object_mention {
 	bool is_kernel; /* the kernel itself or a module */
 	bool is_ksymbol;
 	bool is_executable;
+	bool is_generated_code; /* whatever its path says */
 	int32_t pid;
 	uint64_t start, file_offset; /* place the kernel, which may since have moved */
 };
+
+struct jit_map_file; /* symbols/jit_map.h */
+struct jit_owner;
+
+/* Fails unless exactly one recorded process can have written @map. */
+typedef struct pp_error *jit_owner_finder(void *context, const struct jit_map_file *map,
+					  struct jit_owner *owner);
 
 struct symbol_options {
 	const char *symfs; /* look for binaries under this directory alone, or NULL */
@@ -74,7 +89,9 @@ struct symbol_options {
 	uint64_t recorded_by; /* a file_written() by which the recording had ended, or 0 */
 	const char *kallsyms; /* take kernel names from this file, or NULL */
 	const char *kernel_release; /* of the recording machine, or NULL if unknown */
-	bool is_forced; /* read JIT maps whoever owns them */
+	bool is_forced; /* read JIT maps whoever wrote them */
+	jit_owner_finder *find_jit_owner; /* or NULL */
+	void *jit_owners; /* its context */
 	bool read_ahead; /* names will be asked for: read /proc/kallsyms in the background */
 	const char *root; /* has this machine's proc and sys in it; NULL for the real ones */
 	const struct notifier *notifier; /* told, once for each object, why it has no names */
@@ -90,6 +107,7 @@ PP_DEFINE_AUTO_FREE(objects)
 
 const struct symbol_options *objects_options(const struct objects *objects);
 size_t objects_count(const struct objects *objects);
+const struct object *objects_at(const struct objects *objects, size_t index);
 
 /* An entry of the recording's build-id table. It applies to mentions that bring no id. */
 PP_MUST_USE struct pp_error *objects_expect(struct objects *objects, const char *path,
@@ -119,7 +137,12 @@ PP_MUST_USE struct pp_error *objects_find_symbol(struct objects *objects,
 						 const struct object *object, uint64_t offset,
 						 const struct symbol **symbol);
 
-struct overlay; /* symbols/overlay.h */
+/* The same for generated code, where it depends on the sample's @time. */
+PP_MUST_USE struct pp_error *objects_find_symbol_at(struct objects *objects,
+						    const struct object *object, uint64_t address,
+						    uint64_t time, struct timed_symbol *found);
+
+struct jit_table; /* symbols/jit_table.h */
 
 /* The name of @symbol in the object's symbol table; NULL if that is not at hand. */
 PP_MUST_USE struct pp_error *objects_find_linker_name(struct objects *objects,
@@ -130,7 +153,7 @@ PP_MUST_USE struct pp_error *objects_find_linker_name(struct objects *objects,
 /* For a process that is still generating code: takes the lines of its @map that are new. */
 PP_MUST_USE struct pp_error *objects_extend_jit_map(struct objects *objects,
 						    const struct object *object,
-						    const struct overlay *map, bool *has_grown);
+						    const struct jit_table *map, bool *has_grown);
 
 struct object_file; /* symbols/object_file.h */
 

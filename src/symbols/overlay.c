@@ -69,11 +69,10 @@ static struct pp_error *cut(struct overlay *overlay)
 	return NULL;
 }
 
-/* From the top down, so that each piece is painted once however often a JIT has reused it. */
+/* From the top down, so that each piece is painted once however many symbols cover it. */
 static struct pp_error *paint(struct overlay *overlay)
 {
-	if (overlay->nests)
-		vec_sort(&overlay->symbols, symbols_outermost_first);
+	vec_sort(&overlay->symbols, symbols_outermost_first);
 	PP_TRY(cut(overlay));
 	for (uint32_t layer = overlay->symbols.count; layer; layer--) {
 		const struct symbol *symbol = overlay->symbols.items[layer - 1];
@@ -89,7 +88,7 @@ static struct pp_error *paint(struct overlay *overlay)
 	return NULL;
 }
 
-struct pp_error *overlay_find_layer(struct overlay *overlay, uint64_t address, uint32_t *layer)
+static struct pp_error *find_layer(struct overlay *overlay, uint64_t address, uint32_t *layer)
 {
 	if (!overlay->pieces.count)
 		PP_TRY(paint(overlay));
@@ -103,7 +102,7 @@ struct pp_error *overlay_find(struct overlay *overlay, uint64_t address,
 	uint32_t layer = 0;
 
 	if (overlay->symbols.count)
-		PP_TRY(overlay_find_layer(overlay, address, &layer));
+		PP_TRY(find_layer(overlay, address, &layer));
 	*symbol = layer ? overlay->symbols.items[layer - 1] : NULL;
 	return NULL;
 }

@@ -1,6 +1,6 @@
 /*
- * Symbols that are laid one over another: an address has the name of the last one that covers it.
- * More can be added after a look-up, and none ever moves. A zeroed one is empty.
+ * Symbols that may nest: an address has the name of the one that starts last of those that cover
+ * it. More can be added after a look-up, and none ever moves. A zeroed one is empty.
  */
 #pragma once
 
@@ -15,7 +15,6 @@ struct overlay_piece {
 };
 
 struct overlay {
-	bool nests; /* as in a symbol table: the one that starts last is on top, whenever it came */
 	VEC(const struct symbol *) symbols; /* from the bottom up */
 	VEC(struct overlay_piece) pieces; /* none until they are needed */
 	struct arena storage;
@@ -23,10 +22,6 @@ struct overlay {
 
 /* Copies @symbol and its name. */
 PP_MUST_USE struct pp_error *overlay_add(struct overlay *overlay, const struct symbol *symbol);
-
-/* Yields 1 + the index in `symbols` of what shows at @address, or 0. */
-PP_MUST_USE struct pp_error *overlay_find_layer(struct overlay *overlay, uint64_t address,
-						uint32_t *layer);
 
 /* Yields NULL if nothing is there. */
 PP_MUST_USE struct pp_error *overlay_find(struct overlay *overlay, uint64_t address,

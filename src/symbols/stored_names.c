@@ -6,7 +6,7 @@
 
 #include "base/limits.h"
 
-enum { VERSION = 1, SYMBOL_IS_LABEL = 1 };
+enum { VERSION = 2, FIRST_VERSION_WITH_TIMES = 2, SYMBOL_IS_LABEL = 1 };
 
 static void encode_string(struct out *out, const char *text)
 {
@@ -23,20 +23,56 @@ static void encode_key(struct out *out, const struct stored_key *key)
 	out_u64(out, key->inode_generation);
 }
 
+static void encode_head(struct out *body, const struct stored_key *key, struct flaw flaw,
+			size_t count)
+{
+	encode_key(body, key);
+	out_char(body, (char)flaw.kind);
+	encode_string(body, flaw.detail ?: "");
+	out_u32(body, count);
+}
+
+static void encode_symbol(struct out *body, const struct symbol *symbol, uint64_t *origin)
+{
+	out_u64(body, symbol->start - *origin);
+	out_u64(body, symbol->end - symbol->start);
+	out_char(body, symbol->is_label ? SYMBOL_IS_LABEL : 0);
+	encode_string(body, symbol->name);
+	*origin = symbol->start;
+}
+
 void stored_object_encode(struct out *body, const struct stored_key *key, struct flaw flaw,
 			  const struct symbol *const *symbols, size_t count)
 {
 	uint64_t origin = 0;
 
-	encode_key(body, key);
-	out_char(body, (char)flaw.kind);
-	encode_string(body, flaw.detail ?: "");
-	out_u32(body, count);
-	for (size_t i = 0; i < count; origin = symbols[i++]->start) {
-		out_u64(body, symbols[i]->start - origin);
-		out_u64(body, symbols[i]->end - symbols[i]->start);
-		out_char(body, symbols[i]->is_label ? SYMBOL_IS_LABEL : 0);
-		encode_string(body, symbols[i]->name);
+	encode_head(body, key, flaw, count);
+	for (size_t i = 0; i < count; i++)
+		encode_symbol(body, symbols[i], &origin);
+}
+
+static void encode_function(struct out *body, const struct jit_function *function, uint64_t *origin)
+{
+	encode_symbol(body, &function->symbol, origin);
+	out_u64(body, function->earliest);
+	out_u64(body, function->latest);
+}
+
+void stored_jit_encode(struct out *body, const struct stored_key *key, struct flaw flaw,
+		       const struct jit_table *table, const bool *needed)
+{
+	size_t count = table->boundaries.count;
+	uint64_t origin = 0;
+
+	for (size_t i = 0; i < table->functions.count; i++)
+		count += needed[i];
+	encode_head(body, key, flaw, count);
+	vec_each(&table->boundaries, time)
+		encode_function(body, &(struct jit_function){ { .name = "" }, *time, *time },
+				&origin);
+	for (size_t i = 0; i < table->functions.count; i++) {
+		if (needed[i])
+			encode_function(body, table->functions.items[i], &origin);
 	}
 }
 
@@ -75,7 +111,7 @@ static struct pp_error *unpack(struct cursor section, struct out *body)
 	if (version > VERSION)
 		return pp_fail("they are in version %u of their format, which needs a newer pprof",
 			       version);
-	if (version != VERSION || size > MOST_SECTION_BYTES)
+	if (!version || size > MOST_SECTION_BYTES)
 		return damaged();
 	if (!out_extend(body, size))
 		return pp_out_of_memory();
@@ -93,7 +129,8 @@ static struct pp_error *unpack(struct cursor section, struct out *body)
 struct listing {
 	struct stored_key key;
 	struct flaw flaw;
-	VEC(struct symbol) symbols;
+	bool has_times; /* for generated code: a property of the section */
+	VEC(struct jit_function) symbols; /* whose times are otherwise 0 */
 };
 
 static void listing_cleanup(struct listing *listing)
@@ -132,7 +169,14 @@ static struct pp_error *decode_listing(struct cursor *body, uint64_t kernel_shif
 		symbol.end = symbol.start + cursor_u64(body);
 		symbol.is_label = cursor_u8(body) & SYMBOL_IS_LABEL;
 		symbol.name = cursor_string(body);
-		PP_TRY(vec_push(&listing->symbols, symbol));
+
+		struct jit_function timed = { .symbol = symbol };
+
+		if (listing->has_times && listing->key.kind == OBJECT_ANONYMOUS) {
+			timed.earliest = cursor_u64(body);
+			timed.latest = cursor_u64(body);
+		}
+		PP_TRY(vec_push(&listing->symbols, timed));
 	}
 	return body->overrun ? damaged() : NULL;
 }
@@ -145,7 +189,7 @@ static struct pp_error *make_object(struct stored_names *names, const struct sto
 
 	if (!made || !path)
 		return pp_out_of_memory();
-	*made = (struct stored_object){ *key, .symbols.nests = key->kind != OBJECT_ANONYMOUS };
+	*made = (struct stored_object){ .key = *key };
 	made->key.path = path;
 	PP_TRY(vec_push(&names->all, made));
 	*object = made;
@@ -171,14 +215,17 @@ struct pp_error *stored_names_object(struct stored_names *names, const struct st
 	return NULL;
 }
 
-static uint32_t fingerprint(const struct symbol *symbol)
+static uint32_t fingerprint(const struct jit_function *timed)
 {
-	return crc32_z((uint32_t)symbol->end, (const Bytef *)symbol->name, strlen(symbol->name));
+	const char *name = timed->symbol.name;
+
+	return crc32_z((uint32_t)(timed->symbol.end ^ timed->latest), (const Bytef *)name,
+		       strlen(name));
 }
 
-static bool has_symbol(const struct stored_object *object, const struct symbol *symbol)
+static bool has_symbol(const struct stored_object *object, const struct jit_function *timed)
 {
-	return map_get(&object->by_extent, symbol->start, fingerprint(symbol)) != MAP_ABSENT;
+	return map_get(&object->by_extent, timed->symbol.start, fingerprint(timed)) != MAP_ABSENT;
 }
 
 /*
@@ -194,9 +241,21 @@ static struct pp_error *check_agreement(struct stored_object *object, const stru
 
 		if (has_symbol(object, symbol))
 			continue;
-		PP_TRY(overlay_find(&object->symbols, symbol->start, &at_start));
-		PP_TRY(overlay_find(&object->symbols, symbol->end - 1, &at_end));
+		PP_TRY(overlay_find(&object->symbols, symbol->symbol.start, &at_start));
+		PP_TRY(overlay_find(&object->symbols, symbol->symbol.end - 1, &at_end));
 		object->is_superseded |= at_start || at_end;
+	}
+	return NULL;
+}
+
+static struct pp_error *take_generated_code(struct stored_object *object,
+					    const struct listing *listing)
+{
+	vec_each(&listing->symbols, function) {
+		if (function->symbol.start == function->symbol.end)
+			PP_TRY(jit_table_add_boundary(&object->jit, function->earliest));
+		else if (!has_symbol(object, function))
+			PP_TRY(jit_table_add(&object->jit, function));
 	}
 	return NULL;
 }
@@ -215,11 +274,13 @@ static struct pp_error *take(struct stored_names *names, const struct listing *l
 	object->flaw.detail = arena_strdup(&names->storage, listing->flaw.detail);
 	if (!object->flaw.detail)
 		return pp_out_of_memory();
+	if (listing->key.kind == OBJECT_ANONYMOUS)
+		PP_TRY(take_generated_code(object, listing));
 	vec_each(&listing->symbols, symbol) {
 		if (has_symbol(object, symbol))
 			continue;
-		PP_TRY(overlay_add(&object->symbols, symbol));
-		PP_TRY(map_put(&object->by_extent, symbol->start, fingerprint(symbol), 0));
+		PP_TRY(overlay_add(&object->symbols, &symbol->symbol));
+		PP_TRY(map_put(&object->by_extent, symbol->symbol.start, fingerprint(symbol), 0));
 	}
 	names->has_kernel |= listing->key.kind == OBJECT_KERNEL && listing->symbols.count;
 	return NULL;
@@ -232,6 +293,7 @@ struct pp_error *stored_names_add(struct stored_names *names, struct cursor sect
 	PP_AUTO(out) struct out body = {};
 
 	PP_TRY(unpack(section, &body));
+	listing.has_times = cursor_u32(&section) >= FIRST_VERSION_WITH_TIMES;
 
 	struct cursor rest = cursor_over(body.bytes, body.size, section.swapped);
 	uint64_t anchor = cursor_u64(&rest);
@@ -252,6 +314,8 @@ void stored_names_fini(struct stored_names *names)
 {
 	vec_each(&names->all, object) {
 		overlay_fini(&(*object)->symbols);
+		jit_table_fini(&(*object)->jit);
+		jit_table_fini(&(*object)->local_jit);
 		map_fini(&(*object)->by_extent);
 	}
 	vec_fini(&names->all);

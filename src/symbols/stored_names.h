@@ -7,6 +7,7 @@
 #include "base/cursor.h"
 #include "base/intern.h"
 #include "base/out.h"
+#include "symbols/jit_table.h"
 #include "symbols/overlay.h"
 
 /* Tells an object by what its mapping records say, which is all that both sides are sure of. */
@@ -20,9 +21,13 @@ struct stored_key {
 /* Begins the @body of a section. @kernel_anchor is where its recording places the kernel, or 0. */
 void stored_names_start(struct out *body, uint64_t kernel_anchor);
 
-/* Appends an object. For generated code, later @symbols lie over earlier ones. */
+/* Appends an object other than generated code. */
 void stored_object_encode(struct out *body, const struct stored_key *key, struct flaw flaw,
 			  const struct symbol *const *symbols, size_t count);
+
+/* Appends generated code: the functions of @table that are @needed, and its boundaries. */
+void stored_jit_encode(struct out *body, const struct stored_key *key, struct flaw flaw,
+		       const struct jit_table *table, const bool *needed);
 
 /* Makes the section from its @body. */
 PP_MUST_USE struct pp_error *stored_names_pack(struct out *body, struct out *section);
@@ -30,6 +35,8 @@ PP_MUST_USE struct pp_error *stored_names_pack(struct out *body, struct out *sec
 struct stored_object {
 	struct stored_key key;
 	struct overlay symbols;
+	struct jit_table jit; /* for generated code, the same with their times */
+	struct jit_table local_jit; /* what a map on this machine adds to that */
 	struct flaw flaw; /* what the recorder ran into */
 	bool is_listed; /* by some section */
 	bool is_superseded; /* a later recording has other code under the same key */

@@ -1,6 +1,8 @@
 /* The half of struct tasks that tracks what is mapped where. */
 #include <sys/mman.h>
 
+#include "symbols/jit_map.h"
+#include "symbols/naming.h"
 #include "tasks/tasks.h"
 
 static uint64_t bias_of(const struct object *object, uint64_t start, uint64_t file_offset)
@@ -62,6 +64,7 @@ struct pp_error *tasks_apply_mmap(struct tasks *tasks, const struct mmap_record 
 		.inode_generation = mmap->inode_generation,
 		.is_kernel = mmap->cpumode == PERF_RECORD_MISC_KERNEL,
 		.is_executable = mmap->prot & PROT_EXEC,
+		.is_generated_code = naming_is_generated_code(mmap),
 		.pid = mmap->pid,
 		.start = mmap->start,
 		.file_offset = mmap->file_offset,
@@ -80,6 +83,19 @@ struct pp_error *tasks_apply_mmap(struct tasks *tasks, const struct mmap_record 
 	PP_TRY(tasks_thread(tasks, mmap->pid, mmap->tid, &thread));
 	thread->process->mapped_by = tasks->cause;
 	return space_map(&thread->process->space, &mapping);
+}
+
+struct pp_error *tasks_adopt_generated_code(struct tasks *tasks, const struct thread *child)
+{
+	const struct object_mention own = { "//anon", .is_executable = true, .pid = child->pid };
+
+	vec_each(&child->process->space.runs, run) {
+		vec_each(run, mapping) {
+			if (jit_map_pid(mapping->object))
+				PP_TRY(objects_intern(tasks->objects, &own, &mapping->object));
+		}
+	}
+	return NULL;
 }
 
 struct pp_error *tasks_apply_ksymbol(struct tasks *tasks, const struct ksymbol_record *ksymbol)

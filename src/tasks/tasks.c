@@ -181,9 +181,12 @@ struct pp_error *tasks_apply_fork(struct tasks *tasks, const struct task_record 
 	if (parent && parent->is_named)
 		wanted.comm = parent->comm;
 	PP_TRY(add_thread(tasks, wanted, &child));
+	if (!wanted.process)
+		child->process->born = fork->time;
 	if (!parent || wanted.process || fork->has_own_maps)
 		return NULL;
-	return inherit_mappings(tasks, child->process, parent->process);
+	PP_TRY(inherit_mappings(tasks, child->process, parent->process));
+	return tasks_adopt_generated_code(tasks, child);
 }
 
 static void forget_exit(struct tasks *tasks, uint64_t number)

@@ -20,6 +20,7 @@ struct process {
 	size_t inherited_mappings; /* how many it was forked with */
 	const char *comm; /* of its main thread */
 	size_t threads;
+	uint64_t born; /* the time of its FORK; 0 if that was not seen */
 	uint32_t mapped_by, replaced_by; /* the causes of its last mapping and its last exec */
 };
 
@@ -73,6 +74,10 @@ PP_MUST_USE struct pp_error *tasks_apply_fork(struct tasks *tasks, const struct 
 void tasks_apply_exit(struct tasks *tasks, const struct task_record *exit);
 PP_MUST_USE struct pp_error *tasks_apply_ksymbol(struct tasks *tasks,
 						 const struct ksymbol_record *ksymbol);
+
+/* Makes the generated code that @child has inherited its own, to be named by its own map. */
+PP_MUST_USE struct pp_error *tasks_adopt_generated_code(struct tasks *tasks,
+							const struct thread *child);
 
 /* What @thread has at @address in that mode, or NULL. The mode decides, never the address. */
 const struct mapping *tasks_find_mapping(const struct tasks *tasks, const struct thread *thread,

@@ -25,6 +25,7 @@ static const struct {
 	[FLAW_OTHER_VDSO] = { "it is another kernel's" },
 	[FLAW_NO_JIT_MAP] = { "the process wrote no map of its code" },
 	[FLAW_JIT_MAP_REFUSED] = { .remedy = "remove it and record again, or trust it with -f" },
+	[FLAW_JIT_AMBIGUOUS] = { "several functions had the address, at unknown times" },
 	[FLAW_NO_KALLSYMS] = { .remedy = "give --kallsyms a copy from that machine" },
 };
 

@@ -1,0 +1,72 @@
+#include "capture/sample_clock.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "capture/kernel.h"
+
+enum { ATTEMPTS = 3, NAME_SIZE = 16 };
+
+/* Renames this thread to what it is called, and takes the quickest of the COMM records. */
+static bool time_records(const struct perf_event_mmap_page *ring, const char *data,
+			 uint64_t *offset)
+{
+	uint64_t quickest = UINT64_MAX, head = 0, time;
+	char name[NAME_SIZE] = "";
+
+	prctl(PR_GET_NAME, name);
+	for (int i = 0; i < ATTEMPTS; i++) {
+		uint64_t previous = head, before = clock_read(CLOCK_REALTIME);
+
+		prctl(PR_SET_NAME, name);
+
+		uint64_t taken = clock_read(CLOCK_REALTIME) - before;
+
+		head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
+		if (head < previous + sizeof(time) || head > (uint64_t)getpagesize())
+			return false;
+		memcpy(&time, data + head - sizeof(time), sizeof(time));
+		if (taken < quickest) {
+			quickest = taken;
+			*offset = before + taken / 2 - time;
+		}
+	}
+	return true;
+}
+
+/* No system call reads that clock, so it takes a record. */
+static bool measure_kernel_clock(uint64_t *offset)
+{
+	const struct kernel *kernel = &running_kernel;
+	const struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = PERF_SAMPLE_TIME,
+		.flags = PERF_ATTR_COMM | PERF_ATTR_SAMPLE_ID_ALL | PERF_ATTR_EXCLUDE_KERNEL |
+			 PERF_ATTR_EXCLUDE_HV,
+	};
+	const size_t page = getpagesize();
+	int fd = kernel_open(kernel, &attr, (struct site){ 0, -1 }, NO_GROUP, 0);
+	bool is_known = false;
+	void *ring;
+
+	if (fd < 0)
+		return false;
+	if (!kernel->mmap(kernel, fd, 2 * page, PROT_READ | PROT_WRITE, 0, &ring)) {
+		is_known = time_records(ring, (const char *)ring + page, offset);
+		kernel->munmap(kernel, ring, 2 * page);
+	}
+	kernel->close(kernel, fd);
+	return is_known;
+}
+
+bool sample_clock_offset(const struct perf_event_attr *attr, uint64_t *offset)
+{
+	if (!(attr->flags & PERF_ATTR_USE_CLOCKID))
+		return measure_kernel_clock(offset);
+	*offset = clock_read(CLOCK_REALTIME) - clock_read(attr->clockid);
+	return true;
+}

@@ -1,0 +1,28 @@
+/*
+ * Tells which process of a recording wrote a map that is found at report time, by comparing the
+ * file's times with the lifetimes of the processes that had its pid.
+ */
+#pragma once
+
+#include "profile/inputs.h"
+#include "symbols/jit_map.h"
+#include "tasks/timeline.h"
+
+/* Set the first four, which are borrowed, and zero the rest. It is for one recording. */
+struct jit_owners {
+	const struct inputs *inputs;
+	size_t input;
+	const struct recording *recording;
+	const struct timeline *timeline;
+
+	bool has_scanned;
+	VEC(struct life_event) events; /* by pid and time */
+	uint64_t last_time; /* of any record */
+	uint64_t written; /* the recording's file_written(), or 0 if it can be read only once */
+};
+
+/* A jit_owner_finder, for struct jit_owners. The first call reads the whole recording. */
+PP_MUST_USE struct pp_error *jit_owners_find(void *context, const struct jit_map_file *map,
+					     struct jit_owner *owner);
+
+void jit_owners_fini(struct jit_owners *owners);
