@@ -178,7 +178,7 @@ def test_a_repaired_directory_speaks_of_no_other_files(own_directory, tmp_path):
     assert pprof("repair -i", own_directory, "-o", tmp_path / "a").returncode == 0
     repaired = (tmp_path / "a").read_bytes()
     (count,) = struct.unpack("I12x", repaired[-16:])
-    ids = [entry[0] for entry in struct.iter_unpack("3Q", repaired[-16 - 24 * count : -16])]
+    ids = [entry[0] for entry in struct.iter_unpack("3Q", repaired[-16 - 24 * count:-16])]
     assert 160 in ids and 161 not in ids
 
 

@@ -18,7 +18,9 @@ STRAY = "(outside any suite)"
 VERSION = re.compile(r"K?TAP version \d+$")
 PLAN = re.compile(r"1\.\.(\d{1,9})(?:\s*#.*)?$")
 # TAP lets a result go without a number.
-RESULT = re.compile(r"(not )?ok(?=\s|(?<=not ok)$)(?:\s+\d+\b)?(?:\s+-(?!\S))?((?:\\#|[^#])*)(?:#\s*(.*))?$")
+RESULT = re.compile(
+    r"(not )?ok(?=\s|(?<=not ok)$)(?:\s+\d+\b)?(?:\s+-(?!\S))?((?:\\#|[^#])*)(?:#\s*(.*))?$"
+)
 DIRECTIVE = re.compile(r"(SKIP|XFAIL|XPASS|TODO)\b:?\s*(.*)", re.I)
 # Behind any prefix, since a cut or a logger may have left one that is not understood.
 FAILURE = re.compile(r"(?<!\w)(?:not ok(?=\s+\d|\s+-|$)|Bail out!).*|^\s*not ok\b.*")
