@@ -10,31 +10,32 @@ enum { MOST_CAUSES_SHOWN = 5 };
 static const struct {
 	const char *cause, *remedy;
 	bool is_cured_by_bare_g;
-} explanations[WALK_END_COUNT] = { .cause = WALK_COPY_EXHAUSTED,
-				   .remedy = "are deeper than the copy",
-				   .is_cured_by_bare_g = BUILD_WITH_FRAME_POINTERS },
-  [WALK_NO_RULE] = { .cause = "have no unwind tables",
-		     .remedy = "build with them, or with frame pointers" },
-  [WALK_BAD_CALLER] = { .cause = "have an invalid return address" },
-  [WALK_NO_COPY] = { .cause = "could not be copied, as in exec, exit and page faults" },
-  [WALK_FOREIGN] = { .cause = "are of an architecture that is not unwound",
-		     .remedy = BUILD_WITH_FRAME_POINTERS },
-  [WALK_NO_FILE] = { .cause = "need the binary that was recorded",
-		     .remedy = "put it back, or give --symfs" },
-  [WALK_NO_FRAME_POINTER] = { .cause = "have no frame pointers",
-			      .remedy = "build with them",
-			      .is_cured_by_bare_g = true },
-  [WALK_DEPTH_LIMIT] = { .cause = "are deeper than the kernel follows",
-			 .remedy = "raise kernel.perf_event_max_stack" },
-  [WALK_DAMAGED_RULES] = { .cause = "have damaged unwind tables",
-			   .remedy = "reinstall or rebuild that file" },
-  [WALK_OTHER_STACK] = { .cause = "continue on another stack, as from an alternate signal stack" },
-  [WALK_LATE_REGISTERS] = { .cause = "are precise samples with a later stack",
-			    .remedy = "record -e cycles" },
-  [WALK_UNSAVED_REGISTERS] = { .cause = "need registers that this kernel did not save",
-			       .remedy = BUILD_WITH_FRAME_POINTERS },
-}
-;
+} explanations[WALK_END_COUNT] = {
+	[WALK_COPY_EXHAUSTED] = { .cause = "are deeper than the copy",
+				  .remedy = BUILD_WITH_FRAME_POINTERS,
+				  .is_cured_by_bare_g = true },
+	[WALK_NO_RULE] = { .cause = "have no unwind tables",
+			   .remedy = "build with them, or with frame pointers" },
+	[WALK_BAD_CALLER] = { .cause = "have an invalid return address" },
+	[WALK_NO_COPY] = { .cause = "could not be copied, as in exec, exit and page faults" },
+	[WALK_FOREIGN] = { .cause = "are of an architecture that is not unwound",
+			   .remedy = BUILD_WITH_FRAME_POINTERS },
+	[WALK_NO_FILE] = { .cause = "need the binary that was recorded",
+			   .remedy = "put it back, or give --symfs" },
+	[WALK_NO_FRAME_POINTER] = { .cause = "have no frame pointers",
+				    .remedy = "build with them",
+				    .is_cured_by_bare_g = true },
+	[WALK_DEPTH_LIMIT] = { .cause = "are deeper than the kernel follows",
+			       .remedy = "raise kernel.perf_event_max_stack" },
+	[WALK_DAMAGED_RULES] = { .cause = "have damaged unwind tables",
+				 .remedy = "reinstall or rebuild that file" },
+	[WALK_OTHER_STACK] = { .cause =
+				       "continue on another stack, as from an alternate signal stack" },
+	[WALK_LATE_REGISTERS] = { .cause = "are precise samples with a later stack",
+				  .remedy = "record -e cycles" },
+	[WALK_UNSAVED_REGISTERS] = { .cause = "need registers that this kernel did not save",
+				     .remedy = BUILD_WITH_FRAME_POINTERS },
+};
 
 static bool comes_before(const struct cut_stacks *a, const struct cut_stacks *b)
 {

@@ -11,25 +11,26 @@ enum { MAX_LISTED = 3 };
 /* Where a cause is missing, that of the flaw itself is as short. */
 static const struct {
 	const char *cause, *remedy;
-} explanations[FLAW_COUNT] = { .cause = FLAW_NONE, .remedy = "no symbol covers these addresses" },
-  [FLAW_MISSING] = { .cause = "no such file", .remedy = "install it, or give --symfs" },
-  [FLAW_UNREADABLE] = { .cause = "it cannot be read" },
-  [FLAW_NOT_A_BINARY] = { .cause = "it is not a binary",
-			  .remedy = "record again, or give --symfs" },
-  [FLAW_CHANGED] = { .cause = "it is not the binary that was recorded",
-		     .remedy = "record again, or give --symfs" },
-  [FLAW_DAMAGED] = { .cause = "it is damaged", .remedy = "record again, or give --symfs" },
-  [FLAW_OVERWRITTEN] = { .cause = "it was written over while recording",
-			 .remedy = "link with --build-id" },
-  [FLAW_STRIPPED] = { .cause = "it is stripped", .remedy = "install its -dbgsym package" },
-  [FLAW_DEBUG_DAMAGED] = { .cause = "its debug file is damaged", .remedy = "install that again" },
-  [FLAW_OTHER_VDSO] = { .cause = "it is another kernel's" },
-  [FLAW_NO_JIT_MAP] = { .cause = "the process wrote no map of its code" },
-  [FLAW_JIT_MAP_REFUSED] = { .remedy = "remove it and record again, or trust it with -f" },
-  [FLAW_JIT_AMBIGUOUS] = { .cause = "several functions had the address, at unknown times" },
-  [FLAW_NO_KALLSYMS] = { .remedy = "give --kallsyms a copy from that machine" },
-}
-;
+} explanations[FLAW_COUNT] = {
+	[FLAW_NONE] = { .cause = "no symbol covers these addresses" },
+	[FLAW_MISSING] = { .cause = "no such file", .remedy = "install it, or give --symfs" },
+	[FLAW_UNREADABLE] = { .cause = "it cannot be read" },
+	[FLAW_NOT_A_BINARY] = { .cause = "it is not a binary",
+				.remedy = "record again, or give --symfs" },
+	[FLAW_CHANGED] = { .cause = "it is not the binary that was recorded",
+			   .remedy = "record again, or give --symfs" },
+	[FLAW_DAMAGED] = { .cause = "it is damaged", .remedy = "record again, or give --symfs" },
+	[FLAW_OVERWRITTEN] = { .cause = "it was written over while recording",
+			       .remedy = "link with --build-id" },
+	[FLAW_STRIPPED] = { .cause = "it is stripped", .remedy = "install its -dbgsym package" },
+	[FLAW_DEBUG_DAMAGED] = { .cause = "its debug file is damaged",
+				 .remedy = "install that again" },
+	[FLAW_OTHER_VDSO] = { .cause = "it is another kernel's" },
+	[FLAW_NO_JIT_MAP] = { .cause = "the process wrote no map of its code" },
+	[FLAW_JIT_MAP_REFUSED] = { .remedy = "remove it and record again, or trust it with -f" },
+	[FLAW_JIT_AMBIGUOUS] = { .cause = "several functions had the address, at unknown times" },
+	[FLAW_NO_KALLSYMS] = { .remedy = "give --kallsyms a copy from that machine" },
+};
 
 /* The switch that makes a runtime write its map, by the start of the name of one of its files. */
 static const struct {
