@@ -33,6 +33,13 @@ case_short_threads_are_stated_in_every_view() {
 	expect_no_stdout Unsampled
 }
 
+# The first thread's samples come before the FORK and EXIT records, which have no period.
+case_short_threads_are_stated_after_ordinary_work() {
+	need sampling
+	pprof record "${SLOW[@]}" sh -c 'split 100; unsampled threads 400'
+	expect_unsampled 0.2 0.6 'in (short-lived threads|the kernel)'
+}
+
 case_the_kernel_time_of_a_user_only_recording_is_stated() {
 	need_as_nobody sampling
 	as_nobody pprof record -e cpu-clock:u unsampled kernel 400

@@ -20,7 +20,8 @@ struct pp_error *resolution_init(struct resolution *resolution,
 /* Sees each record that the file will have; a sample with its chain as it is stored. */
 static struct pp_error *note_step(struct resolution *resolution, const struct step *step)
 {
-	if (cpu_event_is_timed(resolution->options->timed_events, step->event))
+	if (step_is_sample(step) &&
+	    cpu_event_is_timed(resolution->options->timed_events, step->event))
 		resolution->samples.periods += step->sample.period;
 	return resolution->namer ? namer_note(resolution->namer, &resolution->timeline.tasks, step)
 				 : NULL;
