@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/out.h"
 #include "perfdata/layout.h"
+#include "perfdata/output_recovery.h"
 #include "perfdata/rotation.h"
 #include "unit/stand_in_host.h"
 
@@ -40,7 +41,7 @@ static void add(struct rotation *rotation, bool is_directory, struct timespec no
 
 	if (is_directory) {
 		assert_null(output_file_create_directory(&file, "out"));
-		assert_null(output_file_add_part(&file, 0, &part));
+		assert_null(output_file_add_member(&file, "data.0", &part));
 	} else {
 		assert_null(output_file_create(&file, "out"));
 	}
@@ -118,7 +119,6 @@ static void what_someone_put_in_the_place_of_an_old_file_stays(void **state)
 
 static void a_file_that_was_moved_away_is_left_there(void **state)
 {
-	PP_AUTO(rotation) struct rotation rotation = { .max_files = 1 };
 	PP_AUTO(heap) char *path = NULL;
 	struct output_file file;
 
@@ -127,8 +127,8 @@ static void a_file_that_was_moved_away_is_left_there(void **state)
 	assert_null(output_file_commit(&file));
 	assert_int_equal(rename("out", "saved"), 0);
 	stand_in_host_write(*state, "/out", "theirs");
-	assert_null(rotation_add(&rotation, &file, moment, &path));
-	assert_null(path);
+	assert_null(output_file_recover(&file, NULL, 0, &path));
+	assert_string_equal(strrchr(path, '/'), "/saved");
 	assert_null(output_file_renew(&file));
 
 	PP_AUTO(pp_error) struct pp_error *error = output_file_claim(&file);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/format.h"
+#include "perfdata/output_lock.h"
 #include "perfdata/output_paths.h"
 
 static struct pp_error *cannot_create(const struct output_file *file, int errnum)
@@ -58,6 +59,9 @@ static struct pp_error *check_names(const struct output_file *file)
 	PP_AUTO(heap) char *old = NULL;
 	struct stat status;
 
+	if (is_directory(file->destination) && !is_recording(file->destination))
+		return pp_remedy(pp_errno(EISDIR, "cannot create %s", file->name),
+				 "it holds something other than a recording; name another with -o");
 	PP_TRY(format_string(&old, "%s.old", file->destination));
 	PP_TRY(check_replaceable(file->destination));
 	if (!holds_something(file->destination))
@@ -70,13 +74,10 @@ static struct pp_error *check_names(const struct output_file *file)
 	return NULL;
 }
 
-static struct pp_error *create_inside(const struct output_file *file, const char *name, int *fd)
+struct pp_error *output_file_add_member(const struct output_file *file, const char *name, int *fd)
 {
-	PP_AUTO(heap) char *path = NULL;
-
-	PP_TRY(format_string(&path, "%s/%s", file->provisional, name));
-
-	int created = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+	int created = openat(file->directory, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+			     S_IRUSR | S_IWUSR);
 
 	if (created < 0)
 		return cannot_create(file, errno);
@@ -97,7 +98,9 @@ static struct pp_error *create_provisional(struct output_file *file)
 			return cannot_create(file, errno);
 		file->provisional = PP_TAKE(path);
 		chmod(file->provisional, S_IRWXU);
-		return create_inside(file, "data", &file->fd);
+		file->directory = open(file->provisional, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+		return file->directory < 0 ? cannot_create(file, errno)
+					   : output_file_add_member(file, "data", &file->fd);
 	}
 	file->fd = mkostemp(path, O_CLOEXEC);
 	if (file->fd < 0)
@@ -105,18 +108,6 @@ static struct pp_error *create_provisional(struct output_file *file)
 	file->provisional = PP_TAKE(path);
 	fchmod(file->fd, S_IRUSR | S_IWUSR);
 	return NULL;
-}
-
-struct descriptor_path {
-	char text[sizeof("/proc/self/fd/2147483647")];
-};
-
-static struct descriptor_path path_of_descriptor(int fd)
-{
-	struct descriptor_path path;
-
-	snprintf(path.text, sizeof(path.text), "/proc/self/fd/%d", fd);
-	return path;
 }
 
 /* NFS, for one, has no such files, and without /proc one could never be given a name. */
@@ -206,11 +197,20 @@ static bool is_link(const char *path)
 	return !lstat(path, &status) && S_ISLNK(status.st_mode);
 }
 
+static struct pp_error *find_absolute(struct output_file *file)
+{
+	PP_AUTO(heap) char *working = *file->destination == '/' ? NULL : getcwd(NULL, 0);
+
+	return format_string(&file->absolute, "%s%s%s", working ?: "", working ? "/" : "",
+			     file->destination);
+}
+
 static struct pp_error *create(struct output_file *file)
 {
 	struct stat status;
 	bool exists = !stat(file->name, &status);
 
+	file->fd = file->directory = file->lock = -1;
 	if (!exists && (errno != ENOENT || !*file->name))
 		return cannot_create(file, errno);
 
@@ -226,43 +226,41 @@ static struct pp_error *create(struct output_file *file)
 	file->destination = exists && is_link(path) ? realpath(path, NULL) : PP_TAKE(path);
 	if (!file->destination)
 		return cannot_create(file, errno);
-	if (is_directory(file->destination) && !is_recording(file->destination))
-		return pp_remedy(pp_errno(EISDIR, "cannot create %s", file->name),
-				 "it holds something other than a recording; name another with -o");
+	PP_TRY(output_lock(file->destination, file->is_nameless ? NULL : &file->lock));
 	PP_TRY(check_names(file));
+	PP_TRY(find_absolute(file));
 	return file->is_nameless ? create_nameless(file) : create_provisional(file);
 }
 
 struct pp_error *output_file_create(struct output_file *file, const char *name)
 {
-	*file = (struct output_file){ .name = name, .fd = -1 };
+	*file = (struct output_file){ .name = name };
 	return create(file);
 }
 
 struct pp_error *output_file_create_nameless(struct output_file *file, const char *name)
 {
-	*file = (struct output_file){ .name = name, .fd = -1, .is_nameless = true };
+	*file = (struct output_file){ .name = name, .is_nameless = true };
 	return create(file);
 }
 
 struct pp_error *output_file_create_directory(struct output_file *file, const char *name)
 {
-	*file = (struct output_file){ .name = name, .fd = -1, .is_directory = true };
+	*file = (struct output_file){ .name = name, .is_directory = true };
 	return create(file);
-}
-
-struct pp_error *output_file_add_part(const struct output_file *file, unsigned number, int *fd)
-{
-	char name[sizeof("data.4294967295")];
-
-	snprintf(name, sizeof(name), "data.%u", number);
-	return create_inside(file, name, fd);
 }
 
 struct pp_error *output_file_renew(struct output_file *file)
 {
 	fd_cleanup(&file->fd);
+	fd_cleanup(&file->directory);
 	return create_provisional(file);
+}
+
+struct pp_error *output_file_reserve_again(struct output_file *file)
+{
+	fd_cleanup(&file->lock);
+	return output_lock(file->destination, &file->lock) ?: check_names(file);
 }
 
 struct pp_error *output_file_claim(struct output_file *file)
@@ -287,9 +285,17 @@ static void *close_discarded(void *file)
 	return NULL;
 }
 
+static void finish_discarding(struct output_file *file)
+{
+	if (file->is_discarding)
+		pthread_join(file->discarder, NULL);
+	file->is_discarding = false;
+}
+
 /* Freeing a large file can outlast the room in a ring, so a thread is the last to hold it. */
 static void discard(struct output_file *file, const char *path)
 {
+	finish_discarding(file);
 	file->discarded = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	if (file->discarded < 0)
 		return;
@@ -308,7 +314,8 @@ static struct pp_error *keep_previous(struct output_file *file)
 		discard(file, old);
 	else if (is_recording(old) && recording_remove(old))
 		return cannot_keep(file, old, errno);
-	return rename(file->destination, old) ? cannot_keep(file, old, errno) : NULL;
+	return rename(file->destination, old) && errno != ENOENT ? cannot_keep(file, old, errno)
+								 : NULL;
 }
 
 struct pp_error *output_file_commit(struct output_file *file)
@@ -335,12 +342,14 @@ void output_file_fini(struct output_file *file)
 {
 	if (!file->name)
 		return;
-	if (file->is_discarding)
-		pthread_join(file->discarder, NULL);
+	finish_discarding(file);
 	fd_cleanup(&file->fd);
+	fd_cleanup(&file->directory);
+	fd_cleanup(&file->lock);
 	if (file->provisional)
 		recording_remove(file->provisional);
 	free(file->provisional);
 	free(file->destination);
+	free(file->absolute);
 	*file = (struct output_file){};
 }

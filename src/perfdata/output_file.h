@@ -11,9 +11,13 @@
 struct output_file {
 	const char *name; /* as the user gave it; borrowed */
 	int fd; /* of a directory, that of its `data` */
+	int directory; /* and that of the directory itself; else -1 */
+	int lock; /* see output_lock(); -1 for a nameless file, which only respects those of others
+		   */
 	bool is_directory;
 	bool is_nameless; /* so far; then it has no `provisional` */
 	char *destination; /* with links followed; NULL for a device, which is written in place */
+	char *absolute; /* the same, from the root */
 	char *provisional; /* NULL once committed */
 
 	/* The older ".old", whose space is being freed. */
@@ -36,12 +40,21 @@ PP_MUST_USE struct pp_error *output_file_create_nameless(struct output_file *fil
 PP_MUST_USE struct pp_error *output_file_create_directory(struct output_file *file,
 							  const char *name);
 
-/* Adds data.@number to a directory that is not yet committed. @fd is the caller's to close. */
-PP_MUST_USE struct pp_error *output_file_add_part(const struct output_file *file, unsigned number,
-						  int *fd);
+/* Where it should be by now. */
+static inline const char *output_file_path(const struct output_file *file)
+{
+	return file->provisional ?: file->destination;
+}
+
+/* Adds a file to a directory. @fd is the caller's to close. */
+PP_MUST_USE struct pp_error *output_file_add_member(const struct output_file *file,
+						    const char *name, int *fd);
 
 /* Closes a committed file that has been moved away, and starts another for its destination. */
 PP_MUST_USE struct pp_error *output_file_renew(struct output_file *file);
+
+/* Repeats the lock and the checks of its creation, for a commit that comes long after that. */
+PP_MUST_USE struct pp_error *output_file_reserve_again(struct output_file *file);
 
 /* Gives it its name, if nothing else has that name. */
 PP_MUST_USE struct pp_error *output_file_claim(struct output_file *file);

@@ -15,6 +15,22 @@ int directory_length(const char *path)
 	return slash ? (int)(slash + 1 - path) : 0;
 }
 
+struct short_path path_of_descriptor(int fd)
+{
+	struct short_path path;
+
+	snprintf(path.text, sizeof(path.text), "/proc/self/fd/%d", fd);
+	return path;
+}
+
+struct short_path name_of_part(unsigned number)
+{
+	struct short_path name;
+
+	snprintf(name.text, sizeof(name.text), "data.%u", number);
+	return name;
+}
+
 bool is_directory(const char *path)
 {
 	struct stat status;

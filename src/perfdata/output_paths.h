@@ -7,6 +7,15 @@
 /* The length of the part of @path that names its directory, with the last slash. */
 int directory_length(const char *path);
 
+struct short_path {
+	char text[sizeof("/proc/self/fd/2147483647")];
+};
+
+struct short_path path_of_descriptor(int fd);
+
+/* data.@number */
+struct short_path name_of_part(unsigned number);
+
 /* A link to one is not. */
 bool is_directory(const char *path);
 

@@ -31,11 +31,13 @@ static char *stamped_path(const char *path, int64_t stamp)
 }
 
 /* Stamps never go back, though the clock may, as when summer time ends. */
-static struct pp_error *stamp(struct rotation *rotation, const char *from, struct timespec now,
-			      char **path)
+static struct pp_error *stamp(struct rotation *rotation, const struct output_file *file,
+			      struct timespec now, char **path)
 {
+	const char *from = output_file_path(file);
+
 	for (int64_t next = MAX_OF(local_stamp(now), rotation->last_stamp + 1);; next++) {
-		PP_AUTO(heap) char *to = stamped_path(from, next);
+		PP_AUTO(heap) char *to = stamped_path(file->destination, next);
 
 		if (!to)
 			return pp_out_of_memory();
@@ -86,7 +88,7 @@ static struct pp_error *keep(struct rotation *rotation, const char *path, const 
 	return NULL;
 }
 
-struct pp_error *rotation_add(struct rotation *rotation, const struct output_file *file,
+struct pp_error *rotation_add(struct rotation *rotation, struct output_file *file,
 			      struct timespec now, char **path)
 {
 	PP_AUTO(heap) char *stamped = NULL;
@@ -94,9 +96,12 @@ struct pp_error *rotation_add(struct rotation *rotation, const struct output_fil
 
 	if (fstat(file->fd, &status))
 		return pp_errno(errno, "cannot examine %s", file->name);
-	if (is_at(file->destination, &status))
-		PP_TRY(stamp(rotation, file->destination, now, &stamped));
-	if (stamped && rotation->max_files)
+
+	struct pp_error *error = stamp(rotation, file, now, &stamped);
+
+	free(PP_TAKE(file->provisional)); /* even after a failure, it must not be removed */
+	PP_TRY(error);
+	if (rotation->max_files)
 		PP_TRY(keep(rotation, stamped, &status));
 	*path = PP_TAKE(stamped);
 	return NULL;

@@ -21,11 +21,11 @@ struct rotation {
 };
 
 /*
- * Renames @file, which is committed and complete, to NAME.YYYYMMDDhhmmsscc: the first such name
+ * Renames @file, which is complete, to NAME.YYYYMMDDhhmmsscc: the first such name
  * from @now on that is free and sorts after those before it. Then deletes the oldest that it named,
- * if there are too many. @path is the caller's to free, and NULL if someone has moved @file away.
+ * if there are too many. @path is the caller's to free.
  */
-PP_MUST_USE struct pp_error *rotation_add(struct rotation *rotation, const struct output_file *file,
+PP_MUST_USE struct pp_error *rotation_add(struct rotation *rotation, struct output_file *file,
 					  struct timespec now, char **path);
 
 void rotation_fini(struct rotation *rotation);

@@ -6,6 +6,8 @@
 
 #include "base/file.h"
 #include "capture/signals.h"
+#include "perfdata/output_paths.h"
+#include "perfdata/output_recovery.h"
 #include "perfdata/pipe_form.h"
 #include "perfdata/stored_record.h"
 #include "recorder/event_facts.h"
@@ -74,8 +76,8 @@ static struct pp_error *start_file(struct output *output)
 {
 	feature_set_add(&output->features.present, FEATURE_SAMPLE_TIME);
 	for (unsigned lane = 0; lane < output->options->lanes; lane++)
-		PP_TRY(output_file_add_part(&output->file, lane,
-					    &output->parts.items[1 + lane].fd));
+		PP_TRY(output_file_add_member(&output->file, name_of_part(lane).text,
+					      &output->parts.items[1 + lane].fd));
 	PP_TRY(writer_start(&output->writer, output->file.fd, output->options->name, output->events,
 			    output->features.tracing_data));
 	return writer_keep_essentials(&output->writer, &output->features);
@@ -117,6 +119,17 @@ struct pp_error *output_open(struct output *output, const struct sink_options *o
 	PP_TRY(options->lanes ? output_file_create_directory(&output->file, options->name)
 			      : output_file_create(&output->file, options->name));
 	return start_file(output);
+}
+
+/* The command is running by now. If it has deleted the file already, the end sees to that. */
+struct pp_error *output_commit(struct output *output)
+{
+	PP_AUTO(pp_error) struct pp_error *error = output_file_commit(&output->file);
+
+	if (error && error->errnum != ENOENT)
+		return PP_TAKE(error);
+	output->is_in_progress = output->file.destination;
+	return NULL;
 }
 
 static struct pp_error *note_binary(struct output *output, const struct record *record)
@@ -251,19 +264,60 @@ static struct pp_error *finish_lanes(struct output *output)
 	return NULL;
 }
 
-struct pp_error *output_finish(struct output *output, bool stamps, char **stamped)
+/* A shell's ">" or cp empties the file itself, which leaves nothing to recover. */
+static struct pp_error *check_not_overwritten(const struct output *output)
 {
+	const struct file_header *header = &output->writer.header;
+	uint32_t attr_size = 0;
+
+	if (pread(output->file.fd, &attr_size, sizeof(attr_size),
+		  (off_t)(header->attrs.offset + offsetof(struct perf_event_attr, size))) < 0 ||
+	    attr_size == header->attr_stride - sizeof(struct file_section))
+		return NULL;
+	return pp_remedy(pp_fail("the recording is lost: another program wrote over %s",
+				 output->options->name),
+			 "name another file with -o");
+}
+
+static struct pp_error *recover(struct output *output, char **moved_to)
+{
+	PP_AUTO(vec) VEC(int) parts = {};
+
+	for (unsigned lane = 0; lane < output->options->lanes; lane++)
+		PP_TRY(vec_push(&parts, output->parts.items[1 + lane].fd));
+	return pp_context(output_file_recover(&output->file, parts.items, parts.count, moved_to),
+			  "the recording was deleted, and is lost");
+}
+
+/* If a recovered file cannot have its name back, as when a new recorder has it, it gets a stamp. */
+static struct pp_error *name_file(struct output *output, bool stamps, char **path)
+{
+	struct output_file *file = &output->file;
 	struct timespec now;
 
+	output->is_in_progress = false;
+	PP_TRY(check_not_overwritten(output));
+	PP_TRY(recover(output, path));
+	if (*path)
+		return NULL;
+	if (file->provisional)
+		pp_error_free(output_file_reserve_again(file)
+				      ?: stamps ? NULL
+						: output_file_commit(file));
+	if (!stamps && !file->provisional)
+		return NULL;
+	clock_gettime(CLOCK_REALTIME, &now);
+	return rotation_add(&output->rotation, file, now, path);
+}
+
+struct pp_error *output_finish(struct output *output, bool stamps, char **path)
+{
 	sum_up_parts(output);
 	if (output->options->is_pipe)
 		return end_pipe(output);
 	PP_TRY(finish_lanes(output));
 	PP_TRY(writer_finish(&output->writer, &output->features));
-	if (!stamps || !output->file.destination)
-		return NULL;
-	clock_gettime(CLOCK_REALTIME, &now);
-	return rotation_add(&output->rotation, &output->file, now, stamped);
+	return output->file.destination ? name_file(output, stamps, path) : NULL;
 }
 
 struct pp_error *output_start_next(struct output *output)
@@ -281,11 +335,17 @@ struct pp_error *output_start_next(struct output *output)
 		return start_file(output);
 	PP_TRY(output_file_renew(&output->file));
 	PP_TRY(start_file(output));
-	return output_file_claim(&output->file);
+	output->is_in_progress = true;
+	pp_error_free(output_file_claim(&output->file)); /* else it stays hidden until its stamp */
+	return NULL;
 }
 
 void output_fini(struct output *output)
 {
+	PP_AUTO(heap) char *path = NULL;
+
+	if (output->is_in_progress)
+		pp_error_free(name_file(output, false, &path));
 	vec_each(&output->parts, part) {
 		fd_cleanup(&part->fd);
 		packer_fini(&part->packer);

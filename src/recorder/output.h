@@ -33,6 +33,7 @@ struct output {
 	struct rotation rotation;
 	VEC(struct output_part) parts;
 	uint64_t pipe_overhead;
+	bool is_in_progress; /* the file is worth keeping, even if it is never finished */
 };
 
 /* Borrows its arguments. Whether or not this fails, @output needs its fini. */
@@ -40,6 +41,9 @@ PP_MUST_USE struct pp_error *output_open(struct output *output, const struct sin
 					 const struct host *host, const struct event_specs *specs,
 					 const struct event_table *events,
 					 const char *const *command_line);
+
+/* Not for a pipe: displaces the previous recording. */
+PP_MUST_USE struct pp_error *output_commit(struct output *output);
 
 /* Writes some whole records from the start of @records, and steps over them. */
 PP_MUST_USE struct pp_error *output_write_some(struct output *output, unsigned part,
@@ -53,8 +57,11 @@ void output_set_cpu_account(struct output *output, struct cursor account);
 /* The stored bytes that are not among the parts' records. */
 uint64_t output_overhead(const struct output *output);
 
-/* If @stamps, gives the file a stamped name, and sets @stamped as rotation_add() does. */
-PP_MUST_USE struct pp_error *output_finish(struct output *output, bool stamps, char **stamped);
+/*
+ * Puts the file back if it was deleted, and gives it a stamped name if @stamps. Sets @path, which
+ * starts as NULL and is the caller's to free, if the file then has another name than the output's.
+ */
+PP_MUST_USE struct pp_error *output_finish(struct output *output, bool stamps, char **path);
 
 /* After a finish with a stamp, starts another file under the first name. */
 PP_MUST_USE struct pp_error *output_start_next(struct output *output);

@@ -172,7 +172,7 @@ struct pp_error *sink_commit(struct sink *sink)
 		return NULL;
 	sink_queue_wait(&sink->parts[0].queue);
 	PP_TRY(ledger_failure(&sink->ledger));
-	return output_file_commit(&sink->output.file);
+	return output_commit(&sink->output);
 }
 
 static void count_records(struct sink *sink, const struct out *records)
@@ -282,6 +282,8 @@ struct pp_error *sink_finish(struct sink *sink, struct sink_summary *summary)
 	stop_writers(sink);
 	ledger_take_news(&sink->ledger, sink->notifier);
 	PP_TRY(finish_file(sink, sink->options.stamps_names || sink->switches, &stamped));
+	output_file_fini(
+		&sink->output.file); /* the next recorder may start once we say we are done */
 	summary->tally = sink->ledger.tally;
 	summary->cpu = sink->cpu;
 	summary->size = sink->ledger.size;

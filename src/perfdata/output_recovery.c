@@ -1,0 +1,112 @@
+#include "perfdata/output_recovery.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/sendfile.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "perfdata/output_paths.h"
+
+static bool is_named(int fd, int directory, const char *path)
+{
+	struct stat own, named;
+
+	return !fstat(fd, &own) && !fstatat(directory, path, &named, 0) &&
+	       own.st_dev == named.st_dev && own.st_ino == named.st_ino;
+}
+
+/* NFS hides an open file that is deleted under such a name, until it is closed. */
+static char *current_path(int fd)
+{
+	char *path = realpath(path_of_descriptor(fd).text, NULL);
+
+	if (path &&
+	    (!is_named(fd, AT_FDCWD, path) || starts_with(path + directory_length(path), ".nfs")))
+		free(PP_TAKE(path));
+	return path;
+}
+
+static struct pp_error *copy_contents(const struct output_file *file, int from, int to)
+{
+	ssize_t copied;
+	off_t offset = 0;
+
+	do
+		copied = TEMP_FAILURE_RETRY(sendfile(to, from, &offset, INT_MAX));
+	while (copied > 0);
+
+	int errnum = copied ? errno : fd_confirm_writes(to);
+
+	return errnum ? pp_errno(errnum, "cannot write %s", file->name) : NULL;
+}
+
+static struct pp_error *recover_member(const struct output_file *file, const char *name, int fd)
+{
+	PP_AUTO(fd) int copy = -1;
+
+	if (is_named(fd, file->directory, name))
+		return NULL;
+	unlinkat(file->directory, name, 0);
+	PP_TRY(output_file_add_member(file, name, &copy));
+	PP_TRY(copy_contents(file, fd, copy));
+	dup3(copy, fd, O_CLOEXEC);
+	return NULL;
+}
+
+static void make_parents(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, ACCESSPERMS);
+		*slash = '/';
+	}
+}
+
+/* A relative path leads nowhere once our working directory is deleted, even if it is made again. */
+static struct pp_error *start_again(struct output_file *file)
+{
+	PP_AUTO(pp_error) struct pp_error *error = output_file_renew(file);
+
+	if (!error || error->errnum != ENOENT)
+		return PP_TAKE(error);
+
+	char *absolute = strdup(file->absolute);
+
+	if (!absolute)
+		return pp_out_of_memory();
+	make_parents(absolute);
+	free(file->destination);
+	file->destination = absolute;
+	return output_file_renew(file);
+}
+
+static struct pp_error *recover_whole(struct output_file *file)
+{
+	PP_AUTO(fd) int deleted = fd_take(&file->fd);
+
+	PP_TRY(start_again(file));
+	return copy_contents(file, deleted, file->fd);
+}
+
+struct pp_error *output_file_recover(struct output_file *file, const int *parts,
+				     unsigned part_count, char **moved_to)
+{
+	int whole = file->is_directory ? file->directory : file->fd;
+	PP_AUTO(heap) char *elsewhere = NULL;
+
+	if (!is_named(whole, AT_FDCWD, output_file_path(file))) {
+		free(PP_TAKE(file->provisional));
+		elsewhere = current_path(whole);
+		if (!elsewhere)
+			PP_TRY(recover_whole(file));
+	}
+	if (file->is_directory)
+		PP_TRY(recover_member(file, "data", file->fd));
+	for (unsigned part = 0; part < part_count; part++)
+		PP_TRY(recover_member(file, name_of_part(part).text, parts[part]));
+	*moved_to = PP_TAKE(elsewhere);
+	return NULL;
+}
