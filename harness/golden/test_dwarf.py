@@ -6,11 +6,12 @@ import random
 import re
 
 import pytest
-from binaries import ask, leaves, names_at, offset_finder, section, shell
+from binaries import ask, functions, leaves, names_at, offset_finder, section, shell
 from programs import run
 
 SOURCE = """
 #define INLINE static inline __attribute__((always_inline))
+#define SECTION(name) __attribute__((section(name)))
 INLINE unsigned mix(unsigned x)
 {
     return (x * 2654435761u) ^ (x >> 13);
@@ -41,6 +42,9 @@ int ENTRY(int count, char **words)
     return stir((unsigned *)words, count) + mix(stir((unsigned *)words[0], count * 3));
 }
 """
+
+LINKERS = ["bfd", "gold", "lld", "mold"]
+COMPILERS = ["gcc", "gcc -gdwarf-4", "clang", "clang -gdwarf-4"]
 
 # The flags, and what is then done to `program`. llvm-symbolizer is asked before that.
 FORMS = {
@@ -122,7 +126,7 @@ def test_every_instruction(form, tmp_path):
     assert found_levels(program, places) == (expected, "")
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "gcc -gdwarf-4", "clang", "clang -gdwarf-4"])
+@pytest.mark.parametrize("compiler", COMPILERS)
 def test_split_dwarf(compiler, tmp_path):
     """llvm-symbolizer 14 misses some of these, so it is asked about the same code unsplit."""
     expected = expected_levels(build(tmp_path, compiler))
@@ -178,3 +182,69 @@ def test_damage_leaves_the_symbols(form, tmp_path):
         assert len(errors.splitlines()) <= 1
         complaints += f"source lines are missing for {program}: " in errors
     assert complaints
+
+
+def unused_functions(prefix, attribute=""):
+    """Together, and the last by itself, they reach from address 0 past all the live code."""
+    step = "cells[1] = cells[2] * 77 + waste(cells);\n"
+    return "".join(
+        f"{attribute} void NAME({prefix}{number})(volatile int *cells) {{\n{step * steps}}}\n"
+        for number, steps in enumerate([9] * 12 + [200])
+    )
+
+
+@pytest.mark.parametrize("sections", ["", "-ffunction-sections"])
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_discarded_code_gives_live_code_nothing(compiler, sections, tmp_path):
+    """The truth is what the same objects give where nothing is discarded."""
+    live = SOURCE.replace("int ENTRY", 'SECTION(".text.live") int ENTRY')
+    unused = "INLINE int waste(volatile int *cells) { return cells[3] ^ cells[4]; }\n"
+    unused += unused_functions("plain") + unused_functions("apart", 'SECTION(".text.unused")')
+    (tmp_path / "program.c").write_text(live + unused)
+    command = f"{compiler} -O1 -g {sections} -c program.c"
+    shell(
+        tmp_path,
+        f"""{command} -DENTRY=main '-DNAME(x)=a##x' -o one.o
+        {command} -DENTRY=other '-DNAME(x)=b##x' -Ddiscarded=spare -o two.o
+        gcc one.o two.o -o whole""",
+    )
+    expected = expected_levels(tmp_path / "whole")
+    assert any(names == ["mix", "stir"] for names, _ in expected)
+    # In .debug_ranges, the very last address has another meaning.
+    for linker in LINKERS + [f"lld -Wl,-z,dead-reloc-in-nonalloc=.debug_*={2**64 - 2}"]:
+        shell(tmp_path, f"gcc -fuse-ld={linker} -Wl,--gc-sections,-u,other one.o two.o -o program")
+        program = tmp_path / "program"
+        assert "aplain0" not in dict(functions(program))
+        assert found_levels(program, offsets(program)) == (expected, ""), linker
+
+
+COPY = """
+static inline __attribute__((always_inline)) int HELPER(volatile int *cell) { return *cell * 7; }
+#line LINE
+inline __attribute__((noinline)) int shared(volatile int *cell) { return HELPER(cell) MORE; }
+extern "C" int ENTRY(int count, char **) { return shared(&count) + 1; }
+"""
+
+
+@pytest.mark.parametrize("more", ["", "+ HELPER(cell)" * 400], ids=["same size", "longer"])
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_function_has_the_lines_of_the_copy_that_was_kept(compiler, more, tmp_path):
+    (tmp_path / "copy.cc").write_text(COPY)
+    command = f"{compiler} -O2 -g -c copy.cc"
+    shell(
+        tmp_path,
+        f"""{command} -DENTRY=main -DHELPER=kept -DLINE=100 -DMORE= -o one.o
+        {command} -DENTRY=other -DHELPER=lost -DLINE=200 -DMORE='{more}' -o two.o""",
+    )
+    for linker in LINKERS:
+        shell(tmp_path, f"gcc -fuse-ld={linker} one.o two.o -o program")
+        program = tmp_path / "program"
+        code = dict(functions(program))
+        for function, wanted in {
+            "_Z6sharedPVi": {"kept", "2", "100"},
+            "main": {"101"},
+            "other": {"201"},
+        }.items():
+            found, _ = found_levels(program, code[function])
+            seen = {word.split(":")[-1] for names, lines in found for word in names + lines}
+            assert seen == wanted, (linker, function)

@@ -95,6 +95,30 @@ DEFINE_CURSOR_INTEGER(16)
 DEFINE_CURSOR_INTEGER(32)
 DEFINE_CURSOR_INTEGER(64)
 
+/* LEB128. Bits beyond the 64th are dropped. */
+static inline uint64_t cursor_leb(struct cursor *cursor, bool is_signed)
+{
+	uint64_t value = 0, shift = 0;
+	uint8_t byte;
+
+	do {
+		byte = cursor_u8(cursor);
+		value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
+		shift += 7;
+	} while (byte & 0x80);
+	return is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value;
+}
+
+static inline uint64_t cursor_uleb(struct cursor *cursor)
+{
+	return cursor_leb(cursor, false);
+}
+
+static inline int64_t cursor_sleb(struct cursor *cursor)
+{
+	return (int64_t)cursor_leb(cursor, true);
+}
+
 /* Steps over a string and its NUL. Yields "" if there is no NUL. */
 static inline const char *cursor_string(struct cursor *cursor)
 {

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "symbols/dwarf_unpack.h"
 #include "symbols/regular_file.h"
 #include "symbols/search.h"
 
@@ -17,17 +16,11 @@ const char *dwarf_entry_text(Dwarf_Die *entry, unsigned attribute)
 	return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &value));
 }
 
-struct pp_error *dwarf_damage(void)
-{
-	return pp_fail("its DWARF is damaged: %s", dwarf_errmsg(-1));
-}
-
-static struct pp_error *begin(struct dwarf_handle *handle, const struct elf_file *file,
+static struct pp_error *begin(struct dwarf_sections *sections, const struct elf_file *file,
 			      bool with_lines)
 {
-	PP_TRY(dwarf_unpack(file, with_lines, &handle->unpacked, &handle->image));
-	handle->dwarf = dwarf_begin_elf(handle->unpacked.elf ?: file->elf, DWARF_C_READ, NULL);
-	return handle->dwarf ? NULL : dwarf_damage();
+	return dwarf_sections_read(sections, file, with_lines)
+		       ?: dwarf_sections_begin(sections, file);
 }
 
 /* A relative @name is one in the directory of @file. @path has PATH_MAX bytes. */
@@ -126,17 +119,10 @@ struct pp_error *dwarf_file_follow_split(struct dwarf_file *dwarf, Dwarf_Die *un
 	return NULL;
 }
 
-static void end(struct dwarf_handle *handle)
-{
-	dwarf_end(PP_TAKE(handle->dwarf));
-	elf_file_fini(&handle->unpacked);
-	free(PP_TAKE(handle->image));
-}
-
 void dwarf_file_fini(struct dwarf_file *dwarf)
 {
 	dwarf_end(PP_TAKE(dwarf->in_place));
-	end(&dwarf->own);
-	end(&dwarf->shared);
+	dwarf_sections_fini(&dwarf->own);
+	dwarf_sections_fini(&dwarf->shared);
 	elf_file_fini(&dwarf->shared_file);
 }

@@ -4,20 +4,13 @@
  */
 #pragma once
 
-#include <elfutils/libdw.h>
-
+#include "symbols/dwarf_sections.h"
 #include "symbols/object_file.h"
-
-struct dwarf_handle {
-	Dwarf *dwarf;
-	struct elf_file unpacked; /* what `dwarf` reads, if the file's sections are compressed */
-	void *image; /* the bytes of `unpacked` */
-};
 
 /* A zeroed one is closed. */
 struct dwarf_file {
 	const struct object_file *file;
-	struct dwarf_handle own, shared; /* dwz moves what several binaries have in common */
+	struct dwarf_sections own, shared; /* dwz moves what several binaries have in common */
 	struct elf_file shared_file;
 	Dwarf *in_place; /* `own` again, if .dwo files had to be sought beside the binary */
 };
@@ -32,8 +25,5 @@ PP_MUST_USE struct pp_error *dwarf_file_follow_split(struct dwarf_file *dwarf, D
 
 /* NULL if @entry, and what it is an instance of, have no such attribute. */
 const char *dwarf_entry_text(Dwarf_Die *entry, unsigned attribute);
-
-/* The error for libdw's last failure. */
-PP_MUST_USE struct pp_error *dwarf_damage(void);
 
 void dwarf_file_fini(struct dwarf_file *dwarf);

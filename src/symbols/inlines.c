@@ -3,38 +3,28 @@
 #include <dwarf.h>
 
 #include "base/limits.h"
-#include "symbols/dwarf_file.h"
+#include "symbols/dwarf_sections.h"
 
 /* What is around an entry. */
 struct scope {
+	const struct code_ranges *ranges;
 	uint32_t call;
 	unsigned nesting;
 	bool has_code;
 };
 
-/* Linkers move what they discard to 0, or to the last addresses, where its end wraps round. */
-static bool is_kept(Dwarf_Addr start, Dwarf_Addr end)
+static struct pp_error *enter_function(struct inlines *inlines, Dwarf_Die *function,
+				       struct scope *scope)
 {
-	return start && start < end;
-}
+	struct spans *spans = &inlines->function_spans;
+	size_t count_before = spans->all.count;
 
-struct pp_error *spans_add_entry(struct spans *spans, Dwarf_Die *entry, uint32_t number)
-{
-	Dwarf_Addr base, start, end;
-	ptrdiff_t next = 0;
-
-	while ((next = dwarf_ranges(entry, next, &base, &start, &end)) > 0) {
-		if (is_kept(start, end))
-			PP_TRY(spans_add(spans, start, end, number));
-	}
-	return next ? dwarf_damage() : NULL;
-}
-
-static bool has_code(Dwarf_Die *function)
-{
-	Dwarf_Addr base, start, end;
-
-	return dwarf_ranges(function, 0, &base, &start, &end) > 0 && start;
+	PP_TRY(vec_push(&inlines->functions, *function));
+	PP_TRY(code_ranges_add(scope->ranges, function, spans, inlines->functions.count - 1));
+	scope->call = NO_SPAN;
+	scope->has_code = spans->all.count > count_before;
+	inlines->functions.count -= !scope->has_code;
+	return NULL;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): MOST_INLINE_NESTING bounds it */
@@ -50,14 +40,11 @@ static struct pp_error *read_entry(struct inlines *inlines, Dwarf_Die *entry, st
 			return NULL;
 		PP_TRY(vec_push(&inlines->calls, (struct inlined_call){ *entry, scope.call }));
 		scope.call = inlines->calls.count - 1;
-		PP_TRY(spans_add_entry(&inlines->spans, entry, scope.call));
+		PP_TRY(code_ranges_add(scope.ranges, entry, &inlines->spans, scope.call));
 		return read_children(inlines, entry, scope);
 	case DW_TAG_subprogram:
 		/* Even one without code may define a lambda or a nested function that has some. */
-		scope.has_code = has_code(entry);
-		scope.call = NO_SPAN;
-		if (scope.has_code)
-			PP_TRY(vec_push(&inlines->functions, *entry));
+		PP_TRY(enter_function(inlines, entry, &scope));
 		return read_children(inlines, entry, scope);
 	case DW_TAG_lexical_block:
 	case DW_TAG_try_block:
@@ -89,30 +76,22 @@ static struct pp_error *read_children(struct inlines *inlines, Dwarf_Die *parent
 
 /* NOLINTEND(misc-no-recursion) */
 
-struct pp_error *inlines_read(struct inlines *inlines, Dwarf_Die *unit)
+struct pp_error *inlines_read(struct inlines *inlines, Dwarf_Die *unit,
+			      const struct code_ranges *ranges)
 {
-	struct pp_error *error = read_children(inlines, unit, (struct scope){ .call = NO_SPAN });
+	struct pp_error *error =
+		read_children(inlines, unit, (struct scope){ ranges, .call = NO_SPAN });
 
 	spans_finish(&inlines->spans);
+	spans_finish(&inlines->function_spans);
 	return error;
 }
 
-struct pp_error *inlines_find_function(struct inlines *inlines, uint64_t address,
-				       Dwarf_Die **function)
+Dwarf_Die *inlines_find_function(const struct inlines *inlines, uint64_t address)
 {
-	struct spans *spans = &inlines->function_spans;
-	struct pp_error *error = NULL;
+	uint32_t number = spans_find_last(&inlines->function_spans, address);
 
-	if (!spans->all.count) {
-		for (uint32_t i = 0; i < inlines->functions.count && !error; i++)
-			error = spans_add_entry(spans, &inlines->functions.items[i], i);
-		spans_finish(spans);
-	}
-
-	uint32_t number = spans_find(spans, address);
-
-	*function = number == NO_SPAN ? NULL : &inlines->functions.items[number];
-	return error;
+	return number == NO_SPAN ? NULL : &inlines->functions.items[number];
 }
 
 void inlines_fini(struct inlines *inlines)

@@ -10,11 +10,15 @@
 #include "symbols/dwarf_file.h"
 #include "symbols/go_lines.h"
 #include "symbols/inlines.h"
+#include "symbols/line_table.h"
 
 struct unit {
 	Dwarf_Die entry; /* of a split unit, the skeleton: it has the lines */
+	struct code_ranges ranges;
 	struct inlines inlines;
-	bool is_read;
+	struct line_table lines;
+	Dwarf_Files *files; /* NULL if they cannot be read */
+	bool is_read, are_lines_read;
 };
 
 /* Of one object. It has no units if there is no DWARF that can be used. */
@@ -45,6 +49,8 @@ static struct pp_error *tolerate(const struct sources *sources, struct debug_inf
 /* The units say what they cover. .debug_aranges would too, but clang leaves it out. */
 static struct pp_error *list_units(const struct sources *sources, struct debug_info *info)
 {
+	const struct code_ranges of_file =
+		code_ranges_of_file(sources->objects, info->object, info->dwarf.file);
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die entry;
 	uint8_t type;
@@ -54,9 +60,13 @@ static struct pp_error *list_units(const struct sources *sources, struct debug_i
 					  NULL))) {
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
 			continue;
-		PP_TRY(vec_push(&info->units, (struct unit){ .entry = entry }));
-		PP_TRY(tolerate(sources, info,
-				spans_add_entry(&info->spans, &entry, info->units.count - 1)));
+
+		struct code_ranges ranges = code_ranges_of_unit(&of_file, &entry);
+
+		PP_TRY(vec_push(&info->units, (struct unit){ entry, .ranges = ranges }));
+		PP_TRY(tolerate(
+			sources, info,
+			code_ranges_add(&ranges, &entry, &info->spans, info->units.count - 1)));
 	}
 	return status < 0 ? dwarf_damage() : NULL;
 }
@@ -123,7 +133,7 @@ static struct pp_error *read_unit(const struct sources *sources, struct debug_in
 	unit->is_read = true;
 	/* Failing that, clang may have left a summary of the inlining in the skeleton. */
 	PP_TRY(tolerate(sources, info, dwarf_file_follow_split(&info->dwarf, &entry)));
-	return tolerate(sources, info, inlines_read(&unit->inlines, &entry));
+	return tolerate(sources, info, inlines_read(&unit->inlines, &entry, &unit->ranges));
 }
 
 static Dwarf_Word number_in(Dwarf_Die *entry, unsigned attribute)
@@ -149,9 +159,10 @@ static struct pp_error *intern_line(struct sources *sources, const char *path, u
 	return NULL;
 }
 
-static struct pp_error *make_line(struct sources *sources, struct unit *unit, const char *file,
+static struct pp_error *make_line(struct sources *sources, struct unit *unit, size_t file_index,
 				  uint32_t number, struct source_line *line)
 {
+	const char *file = dwarf_filesrc(unit->files, file_index, NULL, NULL);
 	const char *directory = dwarf_entry_text(&unit->entry, DW_AT_comp_dir);
 	char path[PATH_MAX];
 
@@ -162,32 +173,27 @@ static struct pp_error *make_line(struct sources *sources, struct unit *unit, co
 	return intern_line(sources, file, number, line);
 }
 
+static struct pp_error *read_lines(const struct debug_info *info, struct unit *unit)
+{
+	struct cursor program = info->dwarf.own.bytes[DEBUG_LINE];
+
+	unit->are_lines_read = true;
+	if (dwarf_getsrcfiles(&unit->entry, &unit->files, NULL))
+		return dwarf_damage();
+	cursor_take(&program, number_in(&unit->entry, DW_AT_stmt_list));
+	return line_table_read(&unit->lines, program, &unit->ranges);
+}
+
 static struct pp_error *line_of_address(struct sources *sources, struct debug_info *info,
 					struct unit *unit, uint64_t address,
 					struct source_line *line)
 {
-	Dwarf_Lines *lines;
-	size_t count;
-	int number = 0;
+	if (!unit->are_lines_read)
+		PP_TRY(tolerate(sources, info, read_lines(info, unit)));
 
-	if (dwarf_getsrclines(&unit->entry, &lines, &count))
-		return tolerate(sources, info, dwarf_damage());
+	const struct line_row *row = line_table_find(&unit->lines, address);
 
-	Dwarf_Line *row = dwarf_getsrc_die(&unit->entry, address);
-
-	dwarf_lineno(row, &number);
-	return make_line(sources, unit, dwarf_linesrc(row, NULL, NULL), number, line);
-}
-
-static struct pp_error *line_of_call(struct sources *sources, struct unit *unit, Dwarf_Die *call,
-				     struct source_line *line)
-{
-	Dwarf_Files *files = NULL;
-
-	dwarf_getsrcfiles(&unit->entry, &files, NULL);
-	return make_line(sources, unit,
-			 dwarf_filesrc(files, number_in(call, DW_AT_call_file), NULL, NULL),
-			 number_in(call, DW_AT_call_line), line);
+	return row ? make_line(sources, unit, row->file, row->line, line) : NULL;
 }
 
 /* Each unit describes a header's functions anew. Lambdas differ only in where they are. */
@@ -255,7 +261,8 @@ static struct pp_error *add_caller(struct sources *sources, const struct object 
 
 	PP_TRY(function_of(sources, object, call, &vec_last(&sources->levels)->inlined));
 	if (sources->with_lines)
-		PP_TRY(line_of_call(sources, unit, call, &caller.line));
+		PP_TRY(make_line(sources, unit, number_in(call, DW_AT_call_file),
+				 number_in(call, DW_AT_call_line), &caller.line));
 	return vec_push(&sources->levels, caller);
 }
 
@@ -268,7 +275,7 @@ static struct pp_error *find_in_unit(struct sources *sources, struct debug_info 
 		return NULL;
 	if (!unit->is_read)
 		PP_TRY(read_unit(sources, info, unit));
-	for (uint32_t i = spans_find(&unit->inlines.spans, address); i != NO_SPAN;) {
+	for (uint32_t i = spans_find_last(&unit->inlines.spans, address); i != NO_SPAN;) {
 		struct inlined_call *call = &unit->inlines.calls.items[i];
 
 		PP_TRY(add_caller(sources, info->object, unit, &call->entry));
@@ -311,7 +318,9 @@ static struct unit *unit_at(const struct debug_info *info, uint64_t offset, uint
 	if (!info->units.count || !elf_layout_address(&info->dwarf.file->layout, offset, address))
 		return NULL;
 
-	uint32_t unit = spans_find(&info->spans, *address);
+	/* GNU linkers give discarded copies of a function the address of the first, which they
+	 * keep. */
+	uint32_t unit = spans_find_first(&info->spans, *address);
 
 	return unit == NO_SPAN ? NULL : &info->units.items[unit];
 }
@@ -352,7 +361,7 @@ struct pp_error *sources_find_start_line(struct sources *sources, const struct o
 		return NULL;
 	if (!unit->is_read)
 		PP_TRY(read_unit(sources, info, unit));
-	PP_TRY(tolerate(sources, info, inlines_find_function(&unit->inlines, address, &function)));
+	function = inlines_find_function(&unit->inlines, address);
 	*line = function ? number_in(function, DW_AT_decl_line) : 0;
 	return NULL;
 }
@@ -364,8 +373,10 @@ const char *sources_file_name(const struct sources *sources, struct source_line 
 
 static void debug_info_fini(struct debug_info *info)
 {
-	vec_each(&info->units, unit)
+	vec_each(&info->units, unit) {
 		inlines_fini(&unit->inlines);
+		line_table_fini(&unit->lines);
+	}
 	vec_fini(&info->units);
 	spans_fini(&info->spans);
 	dwarf_file_fini(&info->dwarf);

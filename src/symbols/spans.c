@@ -22,7 +22,7 @@ void spans_finish(struct spans *spans)
 		spans->all.items[i].outer = holder(spans, i - 1, spans->all.items[i].start);
 }
 
-uint32_t spans_find(const struct spans *spans, uint64_t address)
+static uint32_t find(const struct spans *spans, uint64_t address, bool wants_highest)
 {
 	const struct span *all = spans->all.items;
 	uint32_t low = 0, high = spans->all.count, best = NO_SPAN;
@@ -37,8 +37,18 @@ uint32_t spans_find(const struct spans *spans, uint64_t address)
 	}
 	for (uint32_t i = holder(spans, low ? low - 1 : NO_SPAN, address); i != NO_SPAN;
 	     i = holder(spans, all[i].outer, address)) {
-		if (best == NO_SPAN || all[i].number > best)
+		if (best == NO_SPAN || (all[i].number > best) == wants_highest)
 			best = all[i].number;
 	}
 	return best;
+}
+
+uint32_t spans_find_first(const struct spans *spans, uint64_t address)
+{
+	return find(spans, address, false);
+}
+
+uint32_t spans_find_last(const struct spans *spans, uint64_t address)
+{
+	return find(spans, address, true);
 }

@@ -26,8 +26,9 @@ PP_MUST_USE static inline struct pp_error *spans_add(struct spans *spans, uint64
 /* Call once, after the last span and before the first look-up. */
 void spans_finish(struct spans *spans);
 
-/* The highest number among the spans that hold @address, or NO_SPAN. */
-uint32_t spans_find(const struct spans *spans, uint64_t address);
+/* The lowest, and the highest, number among the spans that hold @address; or NO_SPAN. */
+uint32_t spans_find_first(const struct spans *spans, uint64_t address);
+uint32_t spans_find_last(const struct spans *spans, uint64_t address);
 
 static inline void spans_fini(struct spans *spans)
 {
