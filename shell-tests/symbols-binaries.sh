@@ -82,6 +82,21 @@ case_cxx_and_rust_are_demangled() {
 	expect_names_as_in_perf
 }
 
+case_folded_functions_are_found_by_any_name_without_the_binary() {
+	need sampling
+	write_sources
+	{
+		echo '#include "touch.h"'
+		printf 'void %s(void) { TOUCH(20); }\n' a b c d e
+		echo 'int main(void) { e(); }'
+	} >program.c
+	gcc -ffunction-sections -fuse-ld=lld -Wl,--icf=all -o program program.c
+	record_faults
+	rm program
+	report --symbols e
+	expect_row 20 program 'a \| b \| c \| 2 more'
+}
+
 case_a_stripped_library_follows_its_debug_link() {
 	need sampling
 	build

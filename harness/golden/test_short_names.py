@@ -13,8 +13,6 @@ template <typename Fruit> using Crates = std::map<std::string, std::map<std::str
 template <typename Store> void count(Store *) {}
 template void count(Crates<Apple> *);
 template void count(Crates<Pear> *);
-void parse(int) {}
-void parse(char *) {}
 int main() {}
 """
 
@@ -40,7 +38,10 @@ def test_names_that_shorten_alike_show_where_they_differ(program):
     ]
 
 
-def test_overloads_show_their_offsets(program):
+def test_static_functions_of_one_name_show_their_offsets(tmp_path):
+    (tmp_path / "a.c").write_text("static void parse(void) {}\n")
+    shell(tmp_path, "gcc -shared -o program a.c a.c")
+    program = tmp_path / "program"
     offsets = starts(program, "parse")
     assert rows_at(program, offsets) == sorted((f"parse [{at:#x}]", 1) for at in offsets)
     assert rows_at(program, offsets, "-t |") == [("parse", 1), ("parse", 1)]

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "profile/chain.h"
-#include "symbols/short_name.h"
+#include "symbols/name_parts.h"
 
 struct function_match {
 	bool is_known;
@@ -58,19 +58,6 @@ static bool allows_object(const struct intern *names, const struct object *objec
 	       (object && allows_name(names, object->path));
 }
 
-/* By its whole name, or as a report shortens that. */
-static struct pp_error *allows_function(const struct intern *names, const char *name, bool *allows)
-{
-	PP_AUTO(out) struct out short_name = {};
-
-	*allows = allows_name(names, name);
-	if (*allows || strlen(name) <= SHORT_NAME_WIDTH)
-		return NULL;
-	short_name_write(&short_name, name);
-	*allows = allows_name(names, out_end_string(&short_name));
-	return out_flush(&short_name);
-}
-
 static struct pp_error *learn_match(struct filter *filter, const struct function *function,
 				    struct function_match *match)
 {
@@ -78,7 +65,9 @@ static struct pp_error *learn_match(struct filter *filter, const struct function
 	uint32_t number;
 
 	match->is_known = true;
-	PP_TRY(allows_function(&filter->functions, name, &match->is_wanted));
+	match->is_wanted = allows_name(&filter->functions, name);
+	if (!match->is_wanted && function->symbol)
+		PP_TRY(symbol_is_among(function->symbol, &filter->functions, &match->is_wanted));
 	if (!function->symbol || !filter->has_parent_pattern)
 		return NULL;
 	errno = 0; /* glibc calls every failure REG_NOMATCH */

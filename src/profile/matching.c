@@ -3,7 +3,9 @@
 #include <inttypes.h>
 
 #include "profile/labels.h"
+#include "profile/name_groups.h"
 #include "profile/successors.h"
+#include "symbols/name_parts.h"
 #include "symbols/short_name.h"
 
 enum { LONGEST_COMM = 15 };
@@ -117,16 +119,24 @@ static bool has_stable_offsets(const struct matching *matching, const struct obj
 
 /* A key is the name of an object, a NUL, and the full name of a function. */
 static struct pp_error *number_function(struct matching *matching, size_t side_index,
-					const struct function *function, struct out *key)
+					const struct function *function, struct name_groups *groups,
+					struct out *key)
 {
 	struct matched_side *side = &matching->sides.items[side_index];
 	const struct frame *frame = &side->frames->all.items[function->frame];
 	const char *object_name = matching_object_name(matching, side_index, frame->object);
+	const char *group_name = NULL;
 	uint32_t number;
 
+	if (labels_apply_to(side->frames, function)) {
+		PP_TRY(name_groups_join(groups, object_name, function, &number));
+		PP_TRY(name_groups_name(groups, number, &group_name));
+	}
 	key->size = 0;
 	out_bytes(key, object_name, strlen(object_name) + 1);
-	if (function->symbol)
+	if (group_name)
+		out_string(key, group_name);
+	else if (function->symbol)
 		out_bytes(key, function->symbol->name, plain_name_length(function->symbol->name));
 	else if (!has_stable_offsets(matching, frame->object, object_name))
 		out_string(key, "[unnamed]");
@@ -190,16 +200,40 @@ static struct pp_error *relabel(struct matching *matching, bool shortens)
 	return NULL;
 }
 
+/* Notes each function of a binary, or once that is done, joins it to its group. */
+static struct pp_error *group_names(const struct matching *matching, struct name_groups *groups,
+				    bool joins)
+{
+	for (size_t i = 0; i < matching->sides.count; i++) {
+		const struct frames *frames = matching->sides.items[i].frames;
+
+		vec_each(&frames->functions, function) {
+			const char *object_name = matching_object_name(
+				matching, i, frames->all.items[function->frame].object);
+			uint32_t member;
+
+			if (labels_apply_to(frames, function))
+				PP_TRY(joins ? name_groups_join(groups, object_name, function,
+								&member)
+					     : name_groups_note(groups, object_name, function, i));
+		}
+	}
+	return NULL;
+}
+
 struct pp_error *matching_settle(struct matching *matching, bool shortens,
 				 const struct notifier *notifier)
 {
+	PP_AUTO(name_groups) struct name_groups groups = {};
 	PP_AUTO(out) struct out key = {};
 
 	for (size_t i = 1; i < matching->sides.count; i++)
 		PP_TRY(find_renames(matching, &matching->sides.items[i], notifier));
+	PP_TRY(group_names(matching, &groups, false));
+	PP_TRY(group_names(matching, &groups, true));
 	for (size_t i = 0; i < matching->sides.count; i++) {
 		vec_each(&matching->sides.items[i].frames->functions, function)
-			PP_TRY(number_function(matching, i, function, &key));
+			PP_TRY(number_function(matching, i, function, &groups, &key));
 	}
 	return relabel(matching, shortens);
 }

@@ -1,4 +1,4 @@
-/* The names of C++ and Rust as their authors wrote them. */
+/* The names of C++, Rust, D and OCaml as their authors wrote them. */
 #pragma once
 
 #include "base/limits.h"
@@ -6,10 +6,14 @@
 struct demangled {
 	char text[MOST_DEMANGLED_BYTES + 1];
 	size_t size;
+	bool has_overloads; /* its language has */
 };
 
 /*
- * C++ loses its parameters and Rust its hash. False if @name is not mangled, or stands for more
- * than there is room for: a name can refer to its own parts, and so double with every few bytes.
+ * C++ and D lose their parameters, and Rust its hash. False if @name is not mangled, or stands for
+ * more than there is room for: a name can refer to its own parts, and so double every few bytes.
  */
 bool demangle(const char *name, struct demangled *demangled);
+
+/* The same with the parameters, but with no return type, clone suffix or symbol version. */
+bool demangle_with_parameters(const char *name, struct demangled *demangled);

@@ -5,6 +5,7 @@ struct source {
 	const struct elf_layout *layout;
 	const char *names; /* a copy that outlives the file, with a NUL after it */
 	size_t names_size;
+	bool linker_can_fold;
 };
 
 static enum binding binding_of(const GElf_Sym *symbol)
@@ -38,6 +39,31 @@ static bool names_something(const GElf_Sym *symbol, const char *name, bool is_in
 	}
 }
 
+/* GNU ld cannot. It alone leaves no mark, but stripping may remove that of lld or mold. */
+static bool linker_can_fold(const struct elf_file *file)
+{
+	struct cursor comment = elf_file_section_bytes(file, ".comment");
+	size_t size = cursor_left(&comment);
+
+	return elf_file_has_section(file, ".note.gnu.gold-version") ||
+	       (size &&
+		(memmem(comment.at, size, "LLD", 3) || memmem(comment.at, size, "mold", 4)));
+}
+
+/*
+ * Nothing in ELF tells an alias from a folded function. But C++ and Rust seldom declare aliases, C
+ * libraries make theirs weak, and the compiler itself folds only local functions of C.
+ */
+static bool may_be_folded(const struct source *source, const GElf_Sym *symbol, const char *name)
+{
+	enum binding binding = binding_of(symbol);
+
+	return GELF_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size &&
+	       (binding == BINDING_LOCAL ||
+		(binding == BINDING_GLOBAL && source->linker_can_fold) ||
+		(name[0] == '_' && (name[1] == 'Z' || name[1] == 'R')));
+}
+
 static bool make_entry(const struct source *source, const GElf_Sym *symbol,
 		       struct symtab_entry *entry)
 {
@@ -61,6 +87,8 @@ static bool make_entry(const struct source *source, const GElf_Sym *symbol,
 		.symbol = { offset, offset + size, .name = name },
 		.binding = binding_of(symbol),
 		.is_unsized = !symbol->st_size,
+		.may_be_folded = may_be_folded(source, symbol, name),
+		.is_indirect = GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC,
 	};
 	return true;
 }
@@ -88,7 +116,9 @@ static struct pp_error *read_section(struct source *source, Elf_Scn *section,
 struct pp_error *elf_symbols_read(const struct elf_file *file, uint32_t type,
 				  const struct elf_layout *layout, struct symtab *table)
 {
-	struct source source = { .file = file, .layout = layout };
+	struct source source = { .file = file,
+				 .layout = layout,
+				 .linker_can_fold = linker_can_fold(file) };
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 

@@ -45,8 +45,9 @@ static inline bool objects_are_one_build(const struct object *left, const struct
 struct symbol {
 	uint64_t start, end; /* offsets into the object */
 	const char *name; /* demangled; "" if only the function's extent is known */
+	const char *all_names; /* of folded functions, if `name` has room for only some; or NULL */
 	bool is_label; /* it has no size, and is taken to reach the next symbol */
-	bool is_demangled; /* from a symbol table: the linker's name follows the end of `name` */
+	bool is_demangled; /* in a symbol table, the linker's name then follows `name` */
 };
 
 static inline bool symbol_holds(const struct symbol *symbol, uint64_t offset)

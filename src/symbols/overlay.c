@@ -9,6 +9,11 @@ struct pp_error *overlay_add(struct overlay *overlay, const struct symbol *symbo
 		return pp_out_of_memory();
 	*copy = *symbol;
 	copy->name = name;
+	if (symbol->all_names) {
+		copy->all_names = arena_strdup(&overlay->storage, symbol->all_names);
+		if (!copy->all_names)
+			return pp_out_of_memory();
+	}
 	overlay->pieces.count = 0;
 	return vec_push(&overlay->symbols, copy);
 }

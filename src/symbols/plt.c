@@ -1,6 +1,7 @@
 #include "symbols/plt.h"
 
 #include "base/text.h"
+#include "symbols/name_parts.h"
 
 enum { MOST_STUBS_OF_A_NAME = 3 }; /* in .plt, .plt.sec and .plt.got */
 
@@ -284,24 +285,35 @@ struct pp_error *plt_read(const struct elf_file *file, const struct elf_layout *
 	return error;
 }
 
+/* Whether the stub for the @length bytes at @stub leads to the function with these @parts. */
+static bool stub_leads_to(const char *stub, size_t length, struct name_parts parts)
+{
+	const char *name = parts.text;
+
+	/* glibc has aliases such as __libc_calloc, and variants for each CPU such as __strlen_avx2.
+	 */
+	if (!strncmp(name, "__", 2) && !strncmp(name + 2, stub, length) && name[2 + length] == '_')
+		return true;
+
+	const size_t own = MIN_OF(strcspn(name, "@"), parts.bare);
+	const bool is_alias =
+		own > length && !strncmp(name, "__", 2) && name[own - length - 1] == '_';
+
+	return (own == length || is_alias) && !strncmp(name + own - length, stub, length);
+}
+
 bool plt_call_reaches(const struct symbol *callee, const struct symbol *function)
 {
-	const char *suffix = strrchr(callee->name, '@'), *name = function->name;
+	const char *suffix = strrchr(callee->name, '@');
 
 	if (callee == function || !suffix || strcmp(suffix, "@plt") != 0)
 		return callee == function;
 
-	const size_t length = suffix - callee->name;
+	/* Only one of the two binaries may have overloads of the name. */
+	const size_t length = parameters_start(callee->name, suffix - callee->name);
 
-	/* glibc has aliases such as __libc_calloc, and variants for each CPU such as __strlen_avx2.
-	 */
-	if (!strncmp(name, "__", 2) && !strncmp(name + 2, callee->name, length) &&
-	    name[2 + length] == '_')
-		return true;
-
-	const size_t own = strcspn(name, "@");
-	const bool is_alias =
-		own > length && !strncmp(name, "__", 2) && name[own - length - 1] == '_';
-
-	return (own == length || is_alias) && !strncmp(name + own - length, callee->name, length);
+	for (const char *rest = symbol_all_names(function); rest;)
+		if (stub_leads_to(callee->name, length, name_parts_next(&rest)))
+			return true;
+	return false;
 }

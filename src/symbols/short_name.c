@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "base/text.h"
+#include "symbols/name_parts.h"
 
 #define ANONYMOUS "(anonymous namespace)::"
 
@@ -12,7 +13,7 @@ static const char *const operators[] = { "<=>", "<<", ">>", "->", "<", ">", "()"
 
 struct abridger {
 	struct out *out;
-	const char *name, *at;
+	const char *name, *at, *end;
 	unsigned most_depth; /* what lies deeper is left out */
 	unsigned depth; /* in lists of arguments and parameters */
 	unsigned qualifiers; /* in Rust's <Type as Trait> or <impl Type>, which stay */
@@ -75,7 +76,7 @@ static void open_bracket(struct abridger *abridger)
 /* False if the brackets do not match, as they need not in an expression or a damaged name. */
 static bool abridge(struct abridger *abridger)
 {
-	while (*abridger->at) {
+	while (abridger->at < abridger->end) {
 		const char *at = abridger->at;
 
 		if (is_word_byte(*at)) {
@@ -101,23 +102,40 @@ static bool abridge(struct abridger *abridger)
 	return !abridger->depth && !abridger->qualifiers;
 }
 
-void short_name_write(struct out *out, const char *name)
+/* Appends the @length bytes at @name, with brackets kept to at least @min_depth. */
+static void write_part(struct out *out, const char *name, size_t length, unsigned min_depth)
 {
 	static const unsigned depths[] = { UINT_MAX, 2, 1, 0 };
-	/* Go's main.(*Type).Method has neither. */
-	bool can_abridge = strchr(name, '<') || strstr(name, "::");
+	/* Go's main.(*Type).Method has none of these. */
+	bool can_abridge = memchr(name, '<', length) || memmem(name, length, "::", 2) ||
+			   memmem(name, length, "!(", 2);
+	size_t start = out->size;
 
-	if (can_abridge && strlen(name) > SHORT_NAME_WIDTH) {
+	if (can_abridge && length > SHORT_NAME_WIDTH) {
 		array_each(depths, depth) {
-			out->size = 0;
-			if (!abridge(&(struct abridger){ out, name, name, .most_depth = *depth }))
+			out->size = start;
+			if (!abridge(&(struct abridger){ out, name, name, name + length,
+							 .most_depth = *depth }))
 				break;
-			if (out->size <= SHORT_NAME_WIDTH || !*depth)
+			if (out->size - start <= SHORT_NAME_WIDTH || *depth == min_depth)
 				return;
 		}
 	}
+	out->size = start;
+	out_bytes(out, name, length);
+}
+
+void short_name_write(struct out *out, const char *name)
+{
 	out->size = 0;
-	out_string(out, name);
+	while (name) {
+		struct name_parts parts = name_parts_next(&name);
+
+		write_part(out, parts.text, parts.bare, 0);
+		write_part(out, parts.text + parts.bare, parts.plain - parts.bare, 1);
+		out_bytes(out, parts.text + parts.plain, parts.whole - parts.plain);
+		out_string(out, name ? FOLDED_SEPARATOR : "");
+	}
 }
 
 const char *short_name_difference(const char *name, const char *other, size_t *size)
@@ -136,26 +154,4 @@ const char *short_name_difference(const char *name, const char *other, size_t *s
 	for (name += same; *size = word_size(name), starts_with(name + *size, "::");)
 		name += *size + 2;
 	return name;
-}
-
-size_t plain_name_length(const char *name)
-{
-	static const char *const numbered[] = {
-		".isra.", ".constprop.", ".part.",   ".lto_priv.",
-		".llvm.", ".cold.",	 ".__uniq.", ".specialized."
-	};
-	const char *clone = strstr(name, " [clone .");
-
-	if (clone)
-		return clone - name;
-	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
-		if (!strcmp(dot, ".cold"))
-			return dot - name;
-		array_each(numbered, suffix) {
-			if (starts_with(dot, *suffix) &&
-			    isdigit((unsigned char)dot[strlen(*suffix)]))
-				return dot - name;
-		}
-	}
-	return strlen(name);
 }

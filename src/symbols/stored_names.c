@@ -6,7 +6,8 @@
 
 #include "base/limits.h"
 
-enum { VERSION = 2, FIRST_VERSION_WITH_TIMES = 2, SYMBOL_IS_LABEL = 1 };
+enum { VERSION = 2, FIRST_VERSION_WITH_TIMES = 2 };
+enum { SYMBOL_IS_LABEL = 1, SYMBOL_IS_DEMANGLED = 2, SYMBOL_HAS_ALL_NAMES = 4 };
 
 static void encode_string(struct out *out, const char *text)
 {
@@ -36,8 +37,12 @@ static void encode_symbol(struct out *body, const struct symbol *symbol, uint64_
 {
 	out_u64(body, symbol->start - *origin);
 	out_u64(body, symbol->end - symbol->start);
-	out_char(body, symbol->is_label ? SYMBOL_IS_LABEL : 0);
+	out_char(body, (char)((symbol->is_label ? SYMBOL_IS_LABEL : 0) |
+			      (symbol->is_demangled ? SYMBOL_IS_DEMANGLED : 0) |
+			      (symbol->all_names ? SYMBOL_HAS_ALL_NAMES : 0)));
 	encode_string(body, symbol->name);
+	if (symbol->all_names)
+		encode_string(body, symbol->all_names);
 	*origin = symbol->start;
 }
 
@@ -167,8 +172,16 @@ static struct pp_error *decode_listing(struct cursor *body, uint64_t kernel_shif
 	for (uint32_t left = cursor_u32(body); left && !body->overrun; left--) {
 		symbol.start += cursor_u64(body);
 		symbol.end = symbol.start + cursor_u64(body);
-		symbol.is_label = cursor_u8(body) & SYMBOL_IS_LABEL;
+
+		uint8_t flags = cursor_u8(body);
+
+		symbol.is_label = flags & SYMBOL_IS_LABEL;
+		symbol.is_demangled = flags & SYMBOL_IS_DEMANGLED;
 		symbol.name = cursor_string(body);
+		symbol.all_names =
+			flags & SYMBOL_HAS_ALL_NAMES && listing->key.kind != OBJECT_ANONYMOUS
+				? cursor_string(body)
+				: NULL;
 
 		struct jit_function timed = { .symbol = symbol };
 

@@ -1,11 +1,6 @@
 #include "symbols/symtab.h"
 
-#include <stdio.h>
-#include <string.h>
-
-#include "symbols/demangle.h"
-
-#define STUB_SUFFIX "@plt"
+#include "symbols/aliases.h"
 
 enum { RADIX_BITS = 11, RADIX = 1 << RADIX_BITS };
 
@@ -13,6 +8,7 @@ void symtab_fini(struct symtab *table)
 {
 	vec_fini(&table->entries);
 	arena_fini(&table->names);
+	overloads_fini(&table->overloads);
 }
 
 void symtab_move(struct symtab *table, uint64_t distance)
@@ -116,70 +112,6 @@ struct pp_error *symtab_finish(struct symtab *table)
 	return NULL;
 }
 
-/* NULL if memory ran out. The original follows a name that was rewritten. */
-static const char *readable_name(struct symtab *table, const struct symtab_entry *entry)
-{
-	struct demangled demangled;
-	const char *original = entry->symbol.name;
-	bool is_mangled = demangle(original, &demangled);
-	const char *name = is_mangled ? demangled.text : original;
-
-	if (!is_mangled && !entry->is_stub)
-		return original;
-
-	size_t size = strlen(name) + sizeof(STUB_SUFFIX) + strlen(original) + 1;
-	char *copy = arena_alloc(&table->names, size);
-
-	if (copy)
-		snprintf(copy, size, "%s%s%c%s", name, entry->is_stub ? STUB_SUFFIX : "", '\0',
-			 original);
-	return copy;
-}
-
-struct alias {
-	const char *name;
-	enum binding binding;
-	bool is_rewritten;
-};
-
-static bool is_better(struct alias alias, struct alias than)
-{
-	size_t underscores = strspn(alias.name, "_"), than_underscores = strspn(than.name, "_");
-
-	if (alias.binding != than.binding)
-		return alias.binding > than.binding;
-	if (underscores != than_underscores)
-		return underscores < than_underscores;
-	return strlen(alias.name) > strlen(than.name);
-}
-
-/*
- * Chooses as perf is seen to, so that profiles from the two can be compared. An alias without a
- * size counts only if it is the last, which settles it for kallsyms.
- */
-static struct pp_error *choose_name(struct symtab *table, struct symtab_entry *first)
-{
-	const struct symtab_entry *last = end_of_aliases(table, first) - 1;
-	struct alias best = {};
-
-	for (const struct symtab_entry *entry = first; entry <= last; entry++) {
-		struct alias alias = { .binding = entry->binding };
-
-		if (entry->is_unsized && entry != last)
-			continue;
-		alias.name = readable_name(table, entry);
-		if (!alias.name)
-			return pp_out_of_memory();
-		alias.is_rewritten = alias.name != entry->symbol.name;
-		if (!best.name || is_better(alias, best))
-			best = alias;
-	}
-	first->symbol.name = best.name;
-	first->symbol.is_demangled = best.is_rewritten;
-	first->is_named = true;
-	return NULL;
-}
-
 /* How many entries start before @address. */
 static size_t count_before(const struct symtab *table, uint64_t address)
 {
@@ -217,7 +149,7 @@ struct pp_error *symtab_find(struct symtab *table, uint64_t address, const struc
 		number = holder(table, first_alias(table, number), address);
 	entry = number ? &table->entries.items[number - 1] : NULL;
 	if (entry && !entry->is_named)
-		PP_TRY(choose_name(table, entry));
+		PP_TRY(aliases_name(table, entry, end_of_aliases(table, entry)));
 	*symbol = entry ? &entry->symbol : NULL;
 	return NULL;
 }

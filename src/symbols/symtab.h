@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/vec.h"
 #include "symbols/objects.h"
+#include "symbols/overloads.h"
 
 /* From the least to the most likely to be the name that people know. */
 enum binding { BINDING_WEAK, BINDING_LOCAL, BINDING_GLOBAL };
@@ -16,6 +17,8 @@ struct symtab_entry {
 	uint8_t binding;
 	bool is_unsized; /* `end` is only a limit: it stops at the next symbol if that is nearer */
 	bool is_stub; /* gets "@plt" after its name */
+	bool may_be_folded; /* into another function, as opposed to being an alias of it */
+	bool is_indirect; /* an ifunc, which has the address of its resolver */
 
 	/* For the table's own use, in the first entry at each address. */
 	bool is_named;
@@ -25,7 +28,14 @@ struct symtab_entry {
 struct symtab {
 	VEC(struct symtab_entry) entries; /* push them in the order of their source */
 	struct arena names;
+	struct overloads overloads; /* filled when a name first needs it */
 };
+
+/* Of a symbol from a table. */
+static inline const char *symbol_linker_name(const struct symbol *symbol)
+{
+	return symbol->is_demangled ? strchr(symbol->name, '\0') + 1 : symbol->name;
+}
 
 /* Call once, after the last entry and before the first look-up. */
 PP_MUST_USE struct pp_error *symtab_finish(struct symtab *table);

@@ -1,5 +1,7 @@
 #include "views/annotation_set.h"
 
+#include "symbols/name_parts.h"
+
 /* Functions for each run of objdump: more would save little time, and take memory. */
 enum { BATCH_SIZE = 256 };
 
@@ -8,13 +10,20 @@ double annotation_set_percent(const struct annotation_set *set, const struct fun
 	return percent_of(spots->whole->costs->children.period, set->histogram.totals->period);
 }
 
-static bool is_wanted(const struct function *function, struct suggestion *wanted)
+static struct pp_error *check_name(const struct function *function, struct suggestion *wanted,
+				   bool *is_wanted)
 {
-	if (!wanted || !strcmp(function->label, wanted->typed) ||
-	    (function->symbol && !strcmp(function->symbol->name, wanted->typed)))
-		return true;
-	suggestion_consider(wanted, function->label);
-	return false;
+	PP_AUTO(intern) struct intern names = {};
+	uint32_t number;
+
+	*is_wanted = !strcmp(function->label, wanted->typed);
+	if (!*is_wanted && function->symbol) {
+		PP_TRY(intern_add_string(&names, wanted->typed, &number));
+		PP_TRY(symbol_is_among(function->symbol, &names, is_wanted));
+	}
+	if (!*is_wanted)
+		suggestion_consider(wanted, function->label);
+	return NULL;
 }
 
 struct pp_error *annotation_set_build(struct annotation_set *set, const struct profile *profile,
@@ -37,8 +46,11 @@ struct pp_error *annotation_set_build(struct annotation_set *set, const struct p
 	PP_TRY(histogram_build(&set->histogram));
 	PP_TRY(spots_build(&set->spots));
 	vec_each(&set->spots.functions, spots) {
-		if (is_wanted(annotation_set_function(set, spots), wanted) &&
-		    (wanted || annotation_set_percent(set, spots) >= options->least_percent))
+		bool is_wanted = annotation_set_percent(set, spots) >= options->least_percent;
+
+		if (wanted)
+			PP_TRY(check_name(annotation_set_function(set, spots), wanted, &is_wanted));
+		if (is_wanted)
 			set->spots.functions.items[kept++] = *spots;
 	}
 	set->spots.functions.count = kept;
