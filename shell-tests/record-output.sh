@@ -18,6 +18,24 @@ case_compression_keeps_every_sample_in_less_room() {
 	refused 2 "'fast'" -z=fast true
 }
 
+# A stalled reader makes records late, as a level that is too slow for them does.
+case_late_records_are_compressed_at_level_1() {
+	need breakpoints perf
+	mkfifo fifo
+	exec 6<>fifo
+	start_driven -o fifo -z=22 "${WATCH[@]}" 6>&-
+	exec 5<fifo 6>&-
+	order store 40000
+	sleep 0.4 # at least
+	exec 7>&-
+	cat <&5 >saved
+	finish "$recorder"
+	expect_stores saved 40000
+	# Each frame starts with zstd's magic, flags, and the size of its window: 8 MiB, or 512 KiB.
+	expect_equal "$(od -An -v -tx1 saved | tr -d '\n' | grep -Eo '28 b5 2f fd 00 ..' | sort -u | xargs)" \
+		"28 b5 2f fd 00 48 28 b5 2f fd 00 68" "frames"
+}
+
 case_aio_is_how_it_always_works() {
 	need breakpoints perf
 	pprof record --aio --aio=4 "${WATCH[@]}" stores 100

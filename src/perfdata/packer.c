@@ -7,15 +7,40 @@ enum { HEADER_SIZE = sizeof(struct perf_event_header) };
 _Static_assert(ZSTD_COMPRESSBOUND(PACKER_INPUT_SIZE) <= MOST_RECORD_BODY_BYTES,
 	       "one flush fits one record");
 
+/* The sizes, as powers of two, that level 19 uses. Later levels take a second to clear theirs. */
+enum { LAST_SMALL_LEVEL = 19, WINDOW_LOG = 23, CHAIN_LOG = 24, HASH_LOG = 22 };
+
+static struct pp_error *make_encoder(int level, ZSTD_CCtx **encoder)
+{
+	*encoder = ZSTD_createCCtx();
+	if (!*encoder)
+		return pp_out_of_memory();
+	ZSTD_CCtx_setParameter(*encoder, ZSTD_c_compressionLevel, level);
+	if (level > LAST_SMALL_LEVEL) {
+		ZSTD_CCtx_setParameter(*encoder, ZSTD_c_windowLog, WINDOW_LOG);
+		ZSTD_CCtx_setParameter(*encoder, ZSTD_c_chainLog, CHAIN_LOG);
+		ZSTD_CCtx_setParameter(*encoder, ZSTD_c_hashLog, HASH_LOG);
+	}
+	return NULL;
+}
+
+/* A change of level starts with the next slice: perf rejects a record that only ends a frame. */
 static struct pp_error *pack_slice(struct packer *packer, ZSTD_inBuffer slice, struct out *out)
 {
+	ZSTD_CCtx **encoder = &packer->encoders[packer->is_fast];
+	ZSTD_EndDirective end = packer->is_fast == packer->wants_fast ? ZSTD_e_flush : ZSTD_e_end;
+
+	if (!*encoder)
+		PP_TRY(make_encoder(packer->is_fast ? 1 : packer->level, encoder));
+	packer->is_fast = packer->wants_fast;
+
 	char *record = out_extend(out, HEADER_SIZE + MOST_RECORD_BODY_BYTES);
 
 	if (!record)
 		return out_flush(out);
 
 	ZSTD_outBuffer body = { .dst = record + HEADER_SIZE, .size = MOST_RECORD_BODY_BYTES };
-	size_t left = ZSTD_compressStream2(packer->encoder, &body, &slice, ZSTD_e_flush);
+	size_t left = ZSTD_compressStream2(*encoder, &body, &slice, end);
 	struct perf_event_header header = { .type = PERF_RECORD_COMPRESSED,
 					    .size = HEADER_SIZE + body.pos };
 
@@ -38,22 +63,13 @@ static struct pp_error *pack_run(struct packer *packer, const uint8_t *at, const
 	return NULL;
 }
 
-static struct pp_error *make_encoder(struct packer *packer)
-{
-	packer->encoder = ZSTD_createCCtx();
-	if (!packer->encoder)
-		return pp_out_of_memory();
-	ZSTD_CCtx_setParameter(packer->encoder, ZSTD_c_compressionLevel, packer->level);
-	return NULL;
-}
-
-struct pp_error *packer_pack(struct packer *packer, struct cursor records, struct out *out)
+struct pp_error *packer_pack(struct packer *packer, struct cursor records, bool is_late,
+			     struct out *out)
 {
 	const uint8_t *run = records.at;
 	struct record record;
 
-	if (!packer->encoder)
-		PP_TRY(make_encoder(packer));
+	packer->wants_fast = is_late && packer->level > 1;
 	while (stored_record_take(&records, &record)) {
 		if (record.type < PERF_RECORD_HEADER_ATTR)
 			continue;
@@ -67,11 +83,12 @@ struct pp_error *packer_pack(struct packer *packer, struct cursor records, struc
 
 void packer_restart(struct packer *packer)
 {
-	if (packer->encoder)
-		ZSTD_CCtx_reset(packer->encoder, ZSTD_reset_session_only);
+	if (packer->encoders[packer->is_fast])
+		ZSTD_CCtx_reset(packer->encoders[packer->is_fast], ZSTD_reset_session_only);
 }
 
 void packer_fini(struct packer *packer)
 {
-	ZSTD_freeCCtx(PP_TAKE(packer->encoder));
+	array_each(packer->encoders, encoder)
+		ZSTD_freeCCtx(PP_TAKE(*encoder));
 }

@@ -17,14 +17,16 @@ enum {
 /* Zeroed but for its level, it is at the start of a stream. */
 struct packer {
 	int level;
-	ZSTD_CCtx *encoder;
+	ZSTD_CCtx *encoders[2]; /* for that level, and for level 1 */
+	bool is_fast, wants_fast; /* the second of them */
 };
 
 /*
  * Appends @records to @out. The stream is flushed, so a reader needs no later bytes. Records that
  * are not the kernel's stay as they are, because perf acts on them by their place in the file.
+ * If @is_late, level 1 is used, in a frame of its own, since a frame cannot change its level.
  */
-PP_MUST_USE struct pp_error *packer_pack(struct packer *packer, struct cursor records,
+PP_MUST_USE struct pp_error *packer_pack(struct packer *packer, struct cursor records, bool is_late,
 					 struct out *out);
 
 /* The next records start another stream. */

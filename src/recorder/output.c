@@ -189,7 +189,8 @@ static struct pp_error *store_in_lane(const struct output *output, const struct 
 	return errnum ? write_failure(output->options->name, errnum) : NULL;
 }
 
-struct pp_error *output_write_some(struct output *output, unsigned number, struct cursor *records)
+struct pp_error *output_write_some(struct output *output, unsigned number, bool is_late,
+				   struct cursor *records)
 {
 	struct output_part *part = &output->parts.items[number];
 	struct byte_span piece = { records->at, 0 };
@@ -205,7 +206,7 @@ struct pp_error *output_write_some(struct output *output, unsigned number, struc
 	if (part->packer.level) {
 		part->packed.size = 0;
 		PP_TRY(packer_pack(&part->packer, cursor_over(piece.bytes, piece.size, false),
-				   &part->packed));
+				   is_late, &part->packed));
 		piece = (struct byte_span){ (const uint8_t *)part->packed.bytes,
 					    part->packed.size };
 	}

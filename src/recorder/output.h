@@ -45,8 +45,8 @@ PP_MUST_USE struct pp_error *output_open(struct output *output, const struct sin
 /* Not for a pipe: displaces the previous recording. */
 PP_MUST_USE struct pp_error *output_commit(struct output *output);
 
-/* Writes some whole records from the start of @records, and steps over them. */
-PP_MUST_USE struct pp_error *output_write_some(struct output *output, unsigned part,
+/* Writes some whole records from the start of @records, and steps over them. See packer_pack(). */
+PP_MUST_USE struct pp_error *output_write_some(struct output *output, unsigned part, bool is_late,
 					       struct cursor *records);
 
 /* Copies the @section of stored names that this file is to end with. */

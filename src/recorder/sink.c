@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/thread.h"
 #include "perfdata/stored_record.h"
 #include "recorder/output.h"
@@ -10,6 +11,9 @@
 
 /* The bytes that may wait for the disk, shared among the parts. */
 enum { QUEUE_SIZE = 64 << 20, LEAST_QUEUE_SIZE = 4 << 20 };
+
+/* A kill loses what waits, so records older than this are compressed as fast as can be. */
+enum { LATE_NS = NS_PER_SECOND / 10 };
 
 struct sink_part {
 	struct sink *sink;
@@ -40,8 +44,9 @@ static struct pp_error *write_records(struct sink_part *part, enum job_kind kind
 
 	while (cursor_left(&records)) {
 		uint64_t size_before = *size;
+		bool is_late = clock_read(CLOCK_MONOTONIC) - part->queue.taken.since > LATE_NS;
 
-		PP_TRY(output_write_some(&sink->output, part->number, &records));
+		PP_TRY(output_write_some(&sink->output, part->number, is_late, &records));
 		ledger_add_size(&sink->ledger, *size - size_before, kind == JOB_RECORDS);
 	}
 	return NULL;

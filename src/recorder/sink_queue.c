@@ -1,5 +1,7 @@
 #include "recorder/sink_queue.h"
 
+#include "base/clock.h"
+
 enum { MOST_SPARE_BYTES = 512 << 10, SPARE_FACTOR = 4 };
 
 void sink_queue_init(struct sink_queue *queue, size_t limit)
@@ -31,6 +33,8 @@ static struct pp_error *add_job(struct batch *batch, enum job_kind kind, struct 
 {
 	size_t size = records->size;
 
+	if (!batch->job_count)
+		batch->since = clock_read(CLOCK_MONOTONIC);
 	if (size && !batch->records.size) {
 		trade(&batch->records, records);
 	} else if (size) {
@@ -79,6 +83,7 @@ const struct batch *sink_queue_take(struct sink_queue *queue)
 	trade(&taken->records, &waiting->records);
 	memcpy(taken->jobs, waiting->jobs, waiting->job_count * sizeof(struct job));
 	taken->job_count = waiting->job_count;
+	taken->since = waiting->since;
 	waiting->job_count = 0;
 	pthread_cond_broadcast(&queue->changed);
 	pthread_mutex_unlock(&queue->lock);

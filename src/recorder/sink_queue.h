@@ -28,6 +28,7 @@ struct batch {
 	struct out records;
 	struct job jobs[BATCH_JOBS];
 	size_t job_count;
+	uint64_t since; /* when its first job was put, on CLOCK_MONOTONIC */
 };
 
 struct sink_queue {
