@@ -70,6 +70,7 @@ static const struct section_format formats[FEATURE_OWN_END] = {
 	FIELDS(CPU_ACCOUNT, U64(cpu.elapsed), U64(cpu.total), U64(cpu.sampled), U64(cpu.margin),
 	       U64(cpu.outside), U64(cpu.set_id), U64(cpu.kernel), U64(cpu.user),
 	       U64(cpu.short_tasks)),
+	FIELDS(COUNTS_RESTART, U32(restarts_counts)),
 };
 
 const char *feature_name(unsigned feature)

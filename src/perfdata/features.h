@@ -74,6 +74,8 @@ struct features {
 	VEC(struct pmu_capability) pmu_capabilities; /* those of one PMU are together */
 	VEC(struct hybrid_pmu) hybrid_pmus;
 	struct cpu_account cpu;
+	uint32_t restarts_counts; /* 1: those in samples start from zero, here and in the next file
+				   */
 	struct cursor stored_names, cpu_topology, numa_topology; /* as they are stored */
 	struct arena storage;
 };

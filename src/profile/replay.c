@@ -168,6 +168,8 @@ static void close_recording(struct replay *replay)
 static struct pp_error *start_next_input(struct replay *replay)
 {
 	timeline_restart(&replay->timeline);
+	if (recording_features(replay->recording)->restarts_counts)
+		timeline_forget_readings(&replay->timeline);
 	close_recording(replay);
 	PP_TRY(inputs_open(replay->inputs, ++replay->input, &replay->recording));
 	replay->is_read = false;

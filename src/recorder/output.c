@@ -12,6 +12,7 @@
 #include "perfdata/stored_record.h"
 #include "recorder/event_facts.h"
 #include "recorder/facts.h"
+#include "recorder/group_counts.h"
 #include "recorder/tracing.h"
 
 /* About this much is written at once, and so is missing from the end of a full disk. */
@@ -111,6 +112,9 @@ struct pp_error *output_open(struct output *output, const struct sink_options *o
 	output->rotation.max_files = options->max_files;
 	PP_TRY(vec_reach(&output->parts, options->lanes, part));
 	describe_form(&output->features, options);
+	output->features.restarts_counts = events_carry_counts(events);
+	if (output->features.restarts_counts)
+		feature_set_add(&output->features.present, FEATURE_COUNTS_RESTART);
 	PP_TRY(facts_collect(&output->features, host, command_line));
 	PP_TRY(event_facts_collect(&output->features, host, specs));
 	PP_TRY(tracing_collect(&output->features, host, events));

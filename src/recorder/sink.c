@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "perfdata/stored_record.h"
+#include "recorder/group_counts.h"
 #include "recorder/output.h"
 #include "recorder/sink_ledger.h"
 #include "recorder/sink_queue.h"
@@ -31,9 +32,10 @@ struct sink {
 	struct sink_part *parts;
 	unsigned part_count, thread_count;
 	pthread_barrier_t switching; /* all threads meet before a switch, and after it */
-	bool is_committed, has_started_file, was_full;
+	bool is_committed, has_started_file, was_full, has_counts;
 	uint64_t switches;
 	struct cpu_account cpu;
+	struct group_counts counts;
 };
 
 static struct pp_error *write_records(struct sink_part *part, enum job_kind kind,
@@ -160,6 +162,7 @@ struct pp_error *sink_open(const struct sink_options *options, const struct mach
 		return pp_out_of_memory();
 	opened->options = *options;
 	opened->notifier = machine->notifier;
+	opened->has_counts = events_carry_counts(events);
 	PP_TRY(ledger_init(&opened->ledger, &opened->options));
 	PP_TRY(make_parts(opened, 1 + options->lanes));
 	PP_TRY(output_open(&opened->output, &opened->options, &machine->host, specs, events,
@@ -201,6 +204,8 @@ struct pp_error *sink_write(struct sink *sink, unsigned part, struct out *record
 	}
 	PP_TRY(out_flush(records));
 	if (records->size) {
+		if (sink->has_counts)
+			PP_TRY(group_counts_rewrite(&sink->counts, sink->output.events, records));
 		count_records(sink, records);
 		PP_TRY(sink_queue_put(&sink->parts[part].queue, kind, records));
 	}
@@ -237,7 +242,7 @@ struct pp_error *sink_switch(struct sink *sink)
 		PP_TRY(sink_queue_put(&sink->parts[i].queue, JOB_SWITCH, &(struct out){}));
 	sink->has_started_file = false;
 	sink->switches++;
-	return ledger_failure(&sink->ledger);
+	return group_counts_start_file(&sink->counts) ?: ledger_failure(&sink->ledger);
 }
 
 struct pp_error *sink_wait(struct sink *sink)
@@ -308,6 +313,7 @@ void sink_free(struct sink *sink)
 		pthread_barrier_destroy(&sink->switching);
 	output_fini(&sink->output);
 	ledger_fini(&sink->ledger);
+	group_counts_fini(&sink->counts);
 	free(sink->parts);
 	free(sink);
 }

@@ -235,12 +235,17 @@ void timeline_restart(struct timeline *timeline)
 	tasks_forget(&timeline->tasks);
 }
 
+void timeline_forget_readings(struct timeline *timeline)
+{
+	vec_fini(&timeline->readings);
+	map_fini(&timeline->readings_by_id);
+}
+
 void timeline_fini(struct timeline *timeline)
 {
 	order_fini(&timeline->order);
 	tasks_fini(&timeline->tasks);
 	gaps_fini(&timeline->gaps);
-	vec_fini(&timeline->readings);
-	map_fini(&timeline->readings_by_id);
+	timeline_forget_readings(timeline);
 	deferred_fini(&timeline->deferred);
 }

@@ -48,4 +48,6 @@ bool timeline_finish(struct timeline *timeline);
 /* For another recording. Names, gaps and the readings of counters are kept. */
 void timeline_restart(struct timeline *timeline);
 
+void timeline_forget_readings(struct timeline *timeline);
+
 void timeline_fini(struct timeline *timeline);
