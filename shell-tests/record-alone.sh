@@ -33,11 +33,11 @@ tally() {
 
 # The file $1 alone gives the tally $2.
 expect_named() {
-	run pprof script -i "$1" -F comm,pid,ip,sym,dso
+	run pprof script -G -i "$1" -F comm,pid,ip,sym,dso
 	expect_status 0
 	expect_equal "$(tally)" "$2" "the samples of $1"
 	if [[ -n ${with_perf-} ]]; then
-		oracle script -i "$1" -F comm,pid,ip,sym,dso
+		oracle script -G -i "$1" -F comm,pid,ip,sym,dso
 		expect_equal "$(tally)" "$2" "the samples of $1, by perf"
 	fi
 }
@@ -88,7 +88,7 @@ of_the_whole_machine() {
 of_children_long_gone() {
 	local idlers
 	need sampling breakpoints
-	launch --overwrite
+	launch --overwrite "$@"
 	ask 'fork 5' 'exec 6'
 	mapfile -t idlers < <(seq 1100 | sed 's/.*/exec 0/')
 	WAIT_SECONDS=120 ask "${idlers[@]}"
@@ -141,6 +141,9 @@ case_dumps_of_a_running_process() { in_perf_too of_a_running_process --overwrite
 case_rotated_files_of_the_whole_machine() { in_perf_too of_the_whole_machine; }
 case_dumps_of_the_whole_machine() { in_perf_too of_the_whole_machine --overwrite; }
 case_a_dump_names_children_that_are_long_gone() { in_perf_too of_children_long_gone; }
+case_unwound_dumps_of_a_command() { in_perf_too of_a_command --overwrite -g; }
+case_unwound_dumps_of_the_whole_machine() { in_perf_too of_the_whole_machine --overwrite -g; }
+case_an_unwound_dump_names_children_that_are_long_gone() { of_children_long_gone -g; }
 case_rotated_files_recover_from_lost_records() { of_a_process_whose_records_were_lost; }
 case_dumps_recover_from_lost_records() { of_a_process_whose_records_were_lost --overwrite; }
 

@@ -38,6 +38,32 @@ case_overwritten_samples_are_not_called_lost() {
 	expect_equal "$(count_in store)" $((PAGE / 40)) "samples"
 }
 
+# The processes in between force a sweep.
+case_bare_g_keeps_the_newest_whole_stacks_within_m() {
+	need breakpoints
+	local size
+	# shellcheck disable=SC2016
+	run pprof record --overwrite -g -m 1 -e $WATCH sh -c \
+		'for _ in $(seq 60); do stores 3; done; for _ in $(seq 700); do /bin/true; done; deep 5 6 x'
+	expect_status 0
+	run pprof export --format folded
+	expect_stdout '^deep;_start;.*;main(;descend){5};store 6$'
+	expect_stdout '^stores;_start;.*;main;store [0-9]+$'
+	expect_lines 2 .
+	run pprof report -D
+	size=$(grep -Po '\[0x\K[0-9a-f]+(?=\]: PERF_RECORD_SAMPLE)' stdout | sed 's/^/0x/' | paste -sd+)
+	expect_between $((size)) $((PAGE - 200)) $((PAGE * $(getconf _NPROCESSORS_ONLN))) "bytes of samples"
+}
+
+case_bare_g_dumps_into_a_pipe_on_request() {
+	need breakpoints
+	mkfifo control ack
+	pprof record --overwrite -g -e $WATCH --control fifo:control,ack -o - bash -c '
+		stores 3; echo snapshot >control; read -r -d "" <ack; stores 4' | cat >perf.data
+	run pprof export --format folded
+	expect_stdout '^stores;_start;.*;main;store 7$'
+}
+
 case_perf_reads_a_dump() {
 	need breakpoints backward-rings perf
 	pprof record --overwrite -e $WATCH stores 500

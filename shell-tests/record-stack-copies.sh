@@ -38,7 +38,8 @@ copy_size() {
 case_every_form_of_output_has_chains_and_no_stack_bytes() {
 	need breakpoints
 	local form
-	for form in '' --threads --per-thread -z '--threads -z' '-e faults/call-graph=no/u'; do
+	for form in '' --threads --per-thread -z '--threads -z' '-e faults/call-graph=no/u' \
+		'--overwrite -m 1' '--overwrite --threads' '--overwrite -e faults/no-overwrite/u'; do
 		# shellcheck disable=SC2086
 		pprof record "${WATCH[@]}" -g $form "${DEEP[@]}"
 		expect_only_chains perf.data
@@ -212,9 +213,8 @@ expect_frame_pointers() {
 	expect_lines $HITS ' main$'
 }
 
-case_rings_that_overwrite_get_frame_pointers() {
+case_backward_rings_keep_stack_copies() {
 	need breakpoints backward-rings
-	expect_frame_pointers overwrite --overwrite
 	pprof record "${WATCH[@]}" --call-graph dwarf --overwrite "${DEEP[@]}"
 	expect_whole_stacks 5
 }

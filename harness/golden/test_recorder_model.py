@@ -21,6 +21,7 @@ MODES = {
     "compressed": ["-z"],
     "threads": ["--threads"],
     "overwrite": ["--overwrite"],
+    "overwrite-unwound": ["--overwrite", "--call-graph=auto,1024"],
     "both-rings": ["-e", "page-faults/overwrite/u"],
 }
 
@@ -85,7 +86,7 @@ def read_when_ready(fd):
 def stores(program, directory, *files):
     """The time of each hit, each of which must have all its names."""
     fields = ["-F", "comm,time,event,ip,sym,dso", "--ns"]
-    lines = run([*program, "script", *fields, "-i", *files], directory)[0].splitlines()
+    lines = run([*program, "script", "-G", *fields, "-i", *files], directory)[0].splitlines()
     hits = [line for line in lines if " mem:" in line]
     named = [re.fullmatch(r" *driven +(\S+): .* store \(.*/driven\)", line) for line in hits]
     assert [line for line, match in zip(hits, named) if not match] == []

@@ -32,7 +32,7 @@ struct replay {
 	struct map untold_cgroups; /* from id to cause */
 };
 
-static bool is_task_record(const struct record *record)
+bool record_is_task(const struct record *record)
 {
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
@@ -57,7 +57,7 @@ void records_select(const struct out *from, bool task_records, struct out *to)
 	struct cursor records = records_in(from);
 
 	for (struct record record; stored_record_take(&records, &record);) {
-		if (is_task_record(&record) == task_records)
+		if (record_is_task(&record) == task_records)
 			out_bytes(to, record.bytes, records.at - record.bytes);
 	}
 }
@@ -187,7 +187,7 @@ static struct pp_error *replay_write(struct replay *replay, struct out *out)
 	for (size_t i = order->released; i < order->queue.count; i++) {
 		const struct record *record = &order->queue.items[i];
 
-		if (is_task_record(record))
+		if (record_is_task(record))
 			out_bytes(out, record->bytes, record->size);
 	}
 	return out_flush(out);
@@ -239,6 +239,11 @@ uint64_t context_newest(const struct task_context *context)
 	return context->newest;
 }
 
+const struct out *context_journal(const struct task_context *context)
+{
+	return &context->journal;
+}
+
 bool context_wants_sweep(const struct task_context *context)
 {
 	return context->keeps_history && has_piled_up(context);
@@ -269,7 +274,7 @@ struct pp_error *context_observe(struct task_context *context, const struct out 
 	for (struct record record; stored_record_take(&round, &record);) {
 		event_table_route(context->events, &record);
 		context->newest = MAX_OF(context->newest, record.time);
-		if (is_task_record(&record))
+		if (record_is_task(&record))
 			out_bytes(&context->journal, record.bytes, record.size);
 	}
 	PP_TRY(out_flush(&context->journal));

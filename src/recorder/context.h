@@ -31,6 +31,9 @@ PP_MUST_USE struct pp_error *context_write_for_dump(const struct task_context *c
 /* The latest time of any record that was observed. */
 uint64_t context_newest(const struct task_context *context);
 
+/* The task records that it has not forgotten, not quite in time order. */
+const struct out *context_journal(const struct task_context *context);
+
 /* Whether so much history has piled up that it pays to look at what the backward rings hold. */
 bool context_wants_sweep(const struct task_context *context);
 
@@ -40,5 +43,8 @@ PP_MUST_USE struct pp_error *context_sweep(struct task_context *context,
 
 void context_free(struct task_context *context);
 
-/* Appends the records of the kinds that a context keeps, or else all the others. */
+/* Whether it is of a kind that a context keeps. */
+bool record_is_task(const struct record *record);
+
+/* Appends the records of those kinds, or else all the others. */
 void records_select(const struct out *from, bool task_records, struct out *to);

@@ -73,6 +73,27 @@ static void tell_fallback(const struct notifier *notifier, const char *reason)
 		       reason);
 }
 
+/* Whether its samples are unwound while recording, so that the copies are not stored. */
+static bool event_is_unwound(const struct event_spec *spec)
+{
+	return spec->attr.sample_type & spec->added.sample_type & PERF_SAMPLE_STACK_USER;
+}
+
+/* Copies must be unwound as they come. All events go together, since some share their rings. */
+static void replace_backward_rings(struct event_specs *specs)
+{
+	bool is_needed = false;
+
+	vec_each(specs, spec)
+		is_needed |= event_is_unwound(spec) && spec->attr.flags & PERF_ATTR_WRITE_BACKWARD;
+	if (!is_needed)
+		return;
+	vec_each(specs, spec) {
+		spec->is_kept_in_memory = spec->attr.flags & PERF_ATTR_WRITE_BACKWARD;
+		attr_set_flags(&spec->attr, PERF_ATTR_WRITE_BACKWARD, false);
+	}
+}
+
 struct pp_error *copies_ask(struct event_specs *specs, const struct sampling *sampling,
 			    const struct unwind_arch *arch, const struct notifier *notifier)
 {
@@ -101,12 +122,10 @@ struct pp_error *copies_ask(struct event_specs *specs, const struct sampling *sa
 		spec->terms.copy_size = size;
 		if (!arch)
 			obstacle = "pprof unwinds stacks only on x86-64 and arm64";
-		else if (spec->attr.flags & PERF_ATTR_WRITE_BACKWARD)
-			obstacle = "copies of the stack would crowd out the history in rings that "
-				   "overwrite";
 		else
 			PP_TRY(ask_of(spec, arch, size ?: MOST_STACK_COPY_BYTES));
 	}
+	replace_backward_rings(specs);
 	tell_fallback(notifier, obstacle);
 	return NULL;
 }
@@ -185,12 +204,6 @@ size_t copies_ring_size(const struct event_specs *specs)
 	while (size && size / 2 >= ample)
 		size /= 2;
 	return size;
-}
-
-/* Whether its samples are unwound while recording, so that the copies are not stored. */
-static bool event_is_unwound(const struct event_spec *spec)
-{
-	return spec->attr.sample_type & spec->added.sample_type & PERF_SAMPLE_STACK_USER;
 }
 
 static bool is_ours_to_size(const struct event_spec *spec)

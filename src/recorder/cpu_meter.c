@@ -21,7 +21,8 @@ static bool samples_time(const struct event_spec *spec)
 {
 	const struct perf_event_attr *attr = &spec->attr;
 
-	if (!attr->sample_period || attr->flags & PERF_ATTR_WRITE_BACKWARD)
+	if (!attr->sample_period || attr->flags & PERF_ATTR_WRITE_BACKWARD ||
+	    spec->is_kept_in_memory)
 		return false;
 	return attr_is_clock(attr) ||
 	       (attr_is_cycles(attr) && attr->read_format & PERF_FORMAT_TOTAL_TIME_RUNNING);

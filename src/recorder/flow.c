@@ -41,7 +41,9 @@ static struct pp_error *start_resolver(struct flow *flow, bool has_dumps)
 		.parts = 1 + lanes_count(&flow->rings),
 		/* A dump is older than the rounds before it. */
 		.marks_rounds = !has_dumps && !lanes_count(&flow->rings),
-		.rewrites = flow->off_cpu.is_wanted,
+		.rewrites = flow->off_cpu.is_wanted || flow->history_size,
+		.history_size = flow->history_size,
+		.only_dumps = flow->only_dumps && flow->history_size,
 	};
 
 	for (uint32_t event = 0; event < flow->events.events.count; event++) {
@@ -57,15 +59,16 @@ struct pp_error *flow_start(struct flow *flow, enum snapshots snapshots, struct 
 	bool has_dumps = false;
 
 	/* A second dump's digest would tell of births again, and so undo the first's. */
-	flow->only_overwrites = snapshots != SNAPSHOTS_IN_ONE_FILE;
-	vec_each(&flow->events.events, event) {
-		if (event->attr.flags & PERF_ATTR_WRITE_BACKWARD)
+	flow->only_dumps = snapshots != SNAPSHOTS_IN_ONE_FILE;
+	vec_each(&flow->sampled_events.events, event) {
+		if (event->attr.flags & PERF_ATTR_WRITE_BACKWARD || event->is_kept_in_memory)
 			has_dumps = true;
 		else if (!attr_is_dummy(&event->attr))
-			flow->only_overwrites = false;
+			flow->only_dumps = false;
 	}
-	flow->only_overwrites &= has_dumps && !flow->aux.tracer.kind;
-	if (snapshots == SNAPSHOTS_SWITCH || flow->only_overwrites)
+	flow->only_dumps &= has_dumps && !flow->aux.tracer.kind;
+	flow->only_overwrites = flow->only_dumps && !flow->history_size;
+	if (snapshots == SNAPSHOTS_SWITCH || flow->only_dumps)
 		PP_TRY(context_new(&flow->events, flow->only_overwrites, &flow->context));
 	PP_TRY(start_resolver(flow, has_dumps));
 	PP_TRY(observe(flow, preamble));
@@ -194,6 +197,12 @@ static struct pp_error *switch_files(struct flow *flow)
 	return finish_round(flow);
 }
 
+static struct pp_error *dump_history(struct flow *flow)
+{
+	return flow->history_size ? resolver_write(flow->resolver, PARCEL_DUMP, MAIN_PART, NULL)
+				  : NULL;
+}
+
 struct pp_error *flow_snapshot(struct flow *flow, bool switches)
 {
 	flow->has_paused = backward_set_has_rings(&flow->rings.backward);
@@ -201,8 +210,8 @@ struct pp_error *flow_snapshot(struct flow *flow, bool switches)
 		PP_TRY(flow_measure(flow));
 	PP_TRY(lanes_hold(flow->lanes));
 
-	struct pp_error *error =
-		store_everything(flow, true) ?: (switches ? switch_files(flow) : NULL);
+	struct pp_error *error = store_everything(flow, true)
+					 ?: (switches ? switch_files(flow) : dump_history(flow));
 
 	lanes_release(flow->lanes);
 	return error;

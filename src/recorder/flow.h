@@ -16,13 +16,15 @@ struct flow {
 	struct event_table events; /* as they are stored */
 	struct event_table sampled_events; /* as the kernel has them, with all stack copies */
 	struct off_cpu_options off_cpu;
+	size_t history_size; /* for the events that are kept in memory; 0 if there are none */
 	struct cpu_meter *meter; /* or NULL */
 	struct sink *sink;
 
 	struct resolver *resolver;
 	struct lanes *lanes;
 	struct task_context *context; /* NULL if there can be only one file, and no dump */
-	bool only_overwrites; /* once to a file, which needs only the task records of that dump */
+	bool only_dumps; /* once to a file, which needs only the task records of that dump */
+	bool only_overwrites; /* likewise, and the dump is of backward rings */
 	bool has_paused; /* while events were running */
 	bool may_lack_tasks; /* a ring has overflowed since /proc was last read */
 	uint64_t tasks_read_at; /* in seconds of the monotonic clock */

@@ -86,6 +86,11 @@ uint64_t namer_next_poll(const struct namer *namer)
 	return namer->jits.next_poll;
 }
 
+void namer_age_jit_maps(struct namer *namer)
+{
+	jit_watch_end_file(&namer->jits);
+}
+
 /* @symbol may be NULL. */
 static struct pp_error *keep(struct namer *namer, struct need *need, const struct symbol *symbol)
 {

@@ -24,6 +24,9 @@ PP_MUST_USE struct pp_error *namer_preview(struct namer *namer, const struct rec
 PP_MUST_USE struct pp_error *namer_poll(struct namer *namer);
 uint64_t namer_next_poll(const struct namer *namer);
 
+/* Forgets the maps of processes that had gone by the call before, as the end of a file does. */
+void namer_age_jit_maps(struct namer *namer);
+
 /* For each step; a sample has the chain that is stored. @tasks are the same until the file ends. */
 PP_MUST_USE struct pp_error *namer_note(struct namer *namer, const struct tasks *tasks,
 					const struct step *step);

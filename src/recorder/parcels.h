@@ -14,6 +14,7 @@ enum parcel_kind {
 	PARCEL_ROUND, /* all that one thread's rings held, which may be nothing */
 	PARCEL_RECORDS, /* any others */
 	PARCEL_FLUSH, /* no records: hold nothing back for a later round */
+	PARCEL_DUMP, /* no records: write what is kept in memory, as the end of a file does too */
 	PARCEL_SWITCH, /* a struct cpu_measurement: the file ends, and another starts */
 	PARCEL_END, /* likewise, but the last file ends */
 };

@@ -56,6 +56,8 @@ static struct pp_error *open_events(struct recorder *recorder)
 	PP_TRY(setup_map_rings(plan, machine, &recorder->descriptors, &flow->rings));
 	PP_TRY(aux_set_map(&flow->aux, &flow->rings.forward, &recorder->descriptors,
 			   plan->rings.aux_pages));
+	flow->history_size =
+		plan->rings.history_pages * getpagesize() * rings_count_forward(&flow->rings);
 	flow->off_cpu = off_cpu_options_of(&plan->sampling, &plan->events);
 	vec_each(&plan->events, spec)
 		recorder->outcome.has_copied_stacks |= attr_has_stack_copies(&spec->attr);
@@ -95,7 +97,7 @@ static struct pp_error *open_output(struct recorder *recorder)
 	PP_TRY(cpu_meter_start(flow->meter));
 	PP_TRY(preamble_encode(&preamble, recorder->machine, &plan->target, &flow->events));
 	PP_TRY(flow_start(flow, snapshots_of(plan), &preamble));
-	if (flow->only_overwrites && plan->output.switch_size)
+	if (flow->only_dumps && plan->output.switch_size)
 		notify(recorder->machine->notifier, NOTICE_WARNING,
 		       "rings that overwrite write nothing before a switch, so no file will reach "
 		       "the size of --switch-output: give a time or 'signal'");
@@ -224,6 +226,7 @@ static struct pp_error *write_final_loss(struct recorder *recorder)
 		recorder->outcome.may_have_lost_more |=
 			may_be_unreported && !(spec->attr.read_format & PERF_FORMAT_LOST);
 	PP_TRY(descriptors_count_lost(&recorder->descriptors, &recorder->plan->events, &total));
+	tally.lost_records += resolver_overwritten_losses(flow->resolver);
 	if (total <= tally.lost_records)
 		return NULL;
 

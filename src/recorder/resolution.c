@@ -20,6 +20,8 @@ struct pp_error *resolution_init(struct resolution *resolution,
 /* Sees each record that the file will have; a sample with its chain as it is stored. */
 static struct pp_error *note_step(struct resolution *resolution, const struct step *step)
 {
+	if (resolution->options->only_dumps && step_is_sample(step))
+		return NULL;
 	if (step_is_sample(step) &&
 	    cpu_event_is_timed(resolution->options->timed_events, step->event))
 		resolution->samples.periods += step->sample.period;
@@ -65,6 +67,45 @@ struct pp_error *resolution_apply(struct resolution *resolution, const struct re
 	else if (stored)
 		out_bytes(stored, record->bytes, record->size);
 	return step ? note_step(resolution, step) : NULL;
+}
+
+static struct pp_error *replay(struct resolution *resolution, struct order *order)
+{
+	struct timeline *timeline = &resolution->timeline;
+
+	PP_TRY(order_release(order, UINT64_MAX, SIZE_MAX));
+	for (const struct record *record; (record = order_take(order));) {
+		struct step *step;
+
+		PP_TRY(held_files_note(resolution->options->binaries, record));
+		PP_TRY(timeline_apply(timeline, record, &step));
+		if (!step || !step_is_sample(step) || !resolution->namer)
+			continue;
+		resolution->options->binaries->sampled_tid = step->thread->tid;
+		PP_TRY(namer_note(resolution->namer, &timeline->tasks, step));
+	}
+	return NULL;
+}
+
+struct pp_error *resolution_restart(struct resolution *resolution, const struct out *records)
+{
+	const struct resolver_options *options = resolution->options;
+	struct namer *namer = resolution->namer;
+	struct cursor rest = records_in(records);
+	struct block lender = { .holders = 1 }; /* stands for @records, and is never freed */
+	PP_AUTO(order) struct order order = {};
+
+	resolution_fini(resolution);
+	PP_TRY(resolution_init(resolution, options, namer));
+	for (struct record record; record_take(&rest, &record);) {
+		event_table_route(options->stored_events, &record);
+		record.block = &lender;
+		PP_TRY(order_add(&order, &record));
+	}
+	resolution->timeline.events = options->stored_events;
+	PP_TRY(replay(resolution, &order));
+	resolution->timeline.events = options->events;
+	return NULL;
 }
 
 struct pp_error *resolution_end(struct resolution *resolution)

@@ -30,6 +30,13 @@ PP_MUST_USE struct pp_error *resolution_init(struct resolution *resolution,
 PP_MUST_USE struct pp_error *resolution_apply(struct resolution *resolution,
 					      const struct record *record, struct out *stored);
 
+/*
+ * Starts again from @records alone, which are as the file has them, and in any order. With
+ * `only_dumps`, this is how samples get their names.
+ */
+PP_MUST_USE struct pp_error *resolution_restart(struct resolution *resolution,
+						const struct out *records);
+
 /* The sink has all the records, and is about to finish the file. */
 PP_MUST_USE struct pp_error *resolution_end(struct resolution *resolution);
 

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "perfdata/stored_record.h"
-#include "recorder/resolution.h"
+#include "recorder/history.h"
 #include "symbols/held_files.h"
 
 enum { QUEUE_SIZE = 64 << 20, MOST_HELD_BYTES = 16 << 20 };
@@ -28,6 +28,7 @@ struct resolver {
 	struct resolution resolution;
 	struct namer *namer; /* or NULL */
 	struct waits waits;
+	struct history history;
 	struct order order;
 	struct held_files binaries; /* which outlast a file, since their processes may not */
 	struct parcel *held; /* a list of those whose records may be in `order` */
@@ -40,7 +41,8 @@ struct resolver {
 /* The records of all other parcels go on at once, in the order in which they came. */
 static bool is_held_back(const struct resolver *resolver, const struct parcel *parcel)
 {
-	return resolver->options.rewrites && parcel->kind == PARCEL_ROUND;
+	return resolver->options.only_dumps ||
+	       (resolver->options.rewrites && parcel->kind == PARCEL_ROUND);
 }
 
 static struct pp_error *rewrite(struct resolver *resolver, const struct record *record,
@@ -62,12 +64,14 @@ static struct pp_error *release(struct resolver *resolver, uint64_t horizon)
 		const struct parcel *parcel = parcel_of(record);
 		struct out *resolved = &resolver->sources.items[parcel->part].resolved;
 
+		if (history_takes(&resolver->history, record))
+			resolved = &resolver->history.fresh;
 		PP_TRY(is_held_back(resolver, parcel)
 			       ? rewrite(resolver, record, resolved)
 			       : resolution_apply(&resolver->resolution, record, NULL));
 	}
 	order_drop_taken(&resolver->order);
-	return NULL;
+	return history_update(&resolver->history, &resolver->resolution);
 }
 
 /* When @parcel was queued, in nanoseconds since 1970. */
@@ -139,6 +143,14 @@ static struct pp_error *flush(struct resolver *resolver)
 	return pass_on(resolver, false);
 }
 
+static struct pp_error *dump(struct resolver *resolver)
+{
+	PP_TRY(flush(resolver));
+	PP_TRY(history_dump(&resolver->history, &resolver->resolution,
+			    &resolver->sources.items[0].resolved));
+	return pass_on(resolver, false);
+}
+
 static struct pp_error *settle_waits(struct resolver *resolver, uint64_t now)
 {
 	vec_each(&resolver->waits.open, wait) {
@@ -166,7 +178,7 @@ static struct pp_error *store_cpu_account(struct resolver *resolver, const struc
 /* Every file stands alone, so only waits and binaries in use are kept, and memory stays flat. */
 static struct pp_error *end_file(struct resolver *resolver, const struct parcel *parcel)
 {
-	PP_TRY(flush(resolver));
+	PP_TRY(dump(resolver));
 	PP_TRY(settle_waits(resolver, parcel->time));
 	if (resolver->namer && parcel->kind == PARCEL_END)
 		PP_TRY(namer_expect_no_more(resolver->namer));
@@ -191,6 +203,8 @@ static struct pp_error *deal_with(struct resolver *resolver, const struct parcel
 		return unpack(resolver, parcel) ?: pass_on(resolver, false);
 	case PARCEL_FLUSH:
 		return flush(resolver);
+	case PARCEL_DUMP:
+		return dump(resolver);
 	case PARCEL_SWITCH:
 		return end_file(resolver, parcel) ?: sink_switch(resolver->options.sink);
 	case PARCEL_END:
@@ -264,6 +278,7 @@ struct pp_error *resolver_start(const struct resolver_options *options, struct r
 	resolver->options = *options;
 	resolver->options.binaries = &resolver->binaries;
 	resolver->binaries.host = resolver->binaries.overwrites.host = options->host;
+	resolver->history.options = &resolver->options;
 	resolver->waits = (struct waits){ options->off_cpu, .events = options->events };
 	parcel_queue_init(&resolver->queue, options->rewrites ? QUEUE_SIZE_FOR_COPIES : QUEUE_SIZE,
 			  options->events->events.items[0].attr.clockid);
@@ -302,6 +317,11 @@ struct pp_error *resolver_wait(struct resolver *resolver)
 	return sink_wait(resolver->options.sink);
 }
 
+uint64_t resolver_overwritten_losses(const struct resolver *resolver)
+{
+	return resolver->history.overwritten.lost_records;
+}
+
 void resolver_free(struct resolver *resolver)
 {
 	if (!resolver)
@@ -314,6 +334,7 @@ void resolver_free(struct resolver *resolver)
 	vec_each(&resolver->sources, source)
 		out_fini(&source->resolved);
 	vec_fini(&resolver->sources);
+	history_fini(&resolver->history);
 	waits_fini(&resolver->waits);
 	free(resolver);
 }

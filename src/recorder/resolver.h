@@ -20,6 +20,8 @@ struct resolver_options {
 	struct held_files *binaries; /* the resolver sets this */
 	struct off_cpu_options off_cpu;
 	uint64_t timed_events; /* see cpu_timed_events() */
+	size_t history_size; /* in bytes: see recorder/history.h */
+	bool only_dumps; /* a file has one dump of that, and needs only its tasks and names */
 	unsigned parts; /* of the sink */
 	bool marks_rounds;
 	bool rewrites; /* samples change on their way, so a round's records wait for their turn */
@@ -52,6 +54,9 @@ bool resolver_wants_round(struct resolver *resolver, const struct ring_set *ring
 
 /* Returns when all that was queued has been written, and the files before this one are complete. */
 PP_MUST_USE struct pp_error *resolver_wait(struct resolver *resolver);
+
+/* After resolver_wait(): the losses that fell before the oldest record of a dump. */
+uint64_t resolver_overwritten_losses(const struct resolver *resolver);
 
 /* Passes on what is still queued or held back. */
 void resolver_free(struct resolver *resolver);

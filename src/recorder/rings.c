@@ -111,6 +111,17 @@ void rings_trim(struct rings *rings, const struct event_table *events)
 		lane->set.events = events;
 }
 
+size_t rings_count_forward(const struct rings *rings)
+{
+	size_t count = 0;
+
+	vec_each(&rings->forward.rings, fed)
+		count += fed->kind == RING_FORWARD;
+	vec_each(&rings->lanes, lane)
+		count += lane->set.rings.count;
+	return count;
+}
+
 bool rings_were_full(const struct rings *rings)
 {
 	vec_each(&rings->lanes, lane) {

@@ -12,6 +12,7 @@ enum ring_affinity { AFFINITY_NONE, AFFINITY_CPU, AFFINITY_NODE };
 struct ring_options {
 	size_t pages; /* a power of two; 0 for the default, which shrinks if it must */
 	size_t aux_pages; /* likewise, for AUX rings */
+	size_t history_pages; /* what `pages` was, if events are kept in memory; else 0 */
 	size_t ample_pages; /* what the default starts from, if that is more than usual */
 	size_t flush_bytes; /* the least that a timed drain bothers with */
 	enum ring_affinity affinity; /* where the main thread goes to drain a ring */
@@ -51,6 +52,9 @@ static inline bool rings_are_fed(const struct rings *rings)
 {
 	return ring_set_is_fed(&rings->forward);
 }
+
+/* The forward rings that take samples. */
+size_t rings_count_forward(const struct rings *rings);
 
 /* Whether a forward ring `was_full`. Not while lanes are running. */
 bool rings_were_full(const struct rings *rings);

@@ -33,6 +33,12 @@ static struct pp_error *plan_copies(struct record_plan *plan, const struct machi
 	bool is_changed;
 
 	PP_TRY(copies_ask(&plan->events, &plan->sampling, unwind_arch_native(), machine->notifier));
+	vec_each(&plan->events, spec) {
+		if (spec->is_kept_in_memory)
+			plan->rings.history_pages = plan->rings.pages ?: ring_default_pages();
+	}
+	if (plan->rings.history_pages)
+		plan->rings.pages = 0;
 	if (!has_trace)
 		plan->rings.ample_pages = copies_ring_size(&plan->events) / page_size;
 
@@ -103,6 +109,7 @@ struct pp_error *setup_list_events(const struct record_plan *plan,
 		       attr->flags & PERF_ATTR_FREQ ? "frequency" : "period", attr->sample_period,
 		       attr->sample_type, attr->flags);
 		PP_TRY(event_table_add(sampled, attr, spec->name));
+		vec_last(&sampled->events)->is_kept_in_memory = spec->is_kept_in_memory;
 		if (stored)
 			PP_TRY(event_table_add(stored, &stored_attr, spec->name));
 	}

@@ -69,7 +69,7 @@ static void held_set_fini(struct held_set *set)
 	map_fini(&set->by_identity);
 }
 
-static void age(struct held_files *held)
+void held_files_age(struct held_files *held)
 {
 	held_set_fini(&held->older);
 	held->older = held->recent;
@@ -85,14 +85,14 @@ struct pp_error *held_files_note(struct held_files *held, const struct record *r
 	    !(mmap.prot & PROT_EXEC))
 		return NULL;
 	if (held->recent.files.count == MOST_RECENT_FILES)
-		age(held);
+		held_files_age(held);
 	/* Of what was mapped before the recording, the time is not known. */
 	return hold(held, &mmap, record->time > first_mapping_time(0) ? record->time : 0);
 }
 
 void held_files_end_file(struct held_files *held)
 {
-	age(held);
+	held_files_age(held);
 	overwrites_clear(&held->overwrites);
 }
 

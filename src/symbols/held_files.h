@@ -35,6 +35,9 @@ const struct held_file *held_files_find(const struct held_files *held, const cha
 					const struct file_identity *identity);
 
 /* Lets go of those that no record has mapped since the call before. */
+void held_files_age(struct held_files *held);
+
+/* Likewise, and forgets which were overwritten. */
 void held_files_end_file(struct held_files *held);
 
 void held_files_fini(struct held_files *held);
