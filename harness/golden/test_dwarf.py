@@ -32,6 +32,9 @@ template <typename T> struct Till {
 };
 }
 #endif
+#ifdef __cplusplus
+extern "C"
+#endif
 int ENTRY(int count, char **words)
 {
 #ifdef __cplusplus
@@ -45,6 +48,7 @@ int ENTRY(int count, char **words)
 
 LINKERS = ["bfd", "gold", "lld", "mold"]
 COMPILERS = ["gcc", "gcc -gdwarf-4", "clang", "clang -gdwarf-4"]
+SPLITTERS = COMPILERS + ["clang -gdwarf-4 -fsplit-dwarf-inlining"]  # which is as rustc splits
 
 # The flags, and what is then done to `program`. llvm-symbolizer is asked before that.
 FORMS = {
@@ -84,9 +88,10 @@ def build(directory, compiler):
 
 
 def addresses(program):
-    listing = run(["objdump", "-d", "--disassemble=main", str(program)])[0]
-    listing += run(["objdump", "-d", "--disassemble=other", str(program)])[0]
-    return [int(address, 16) for address in re.findall(r"(?m)^ +(\w+):\t", listing)]
+    """Of every byte of the two functions."""
+    listing = run(["nm", "-S", str(program)])[0]
+    found = re.findall(r"(?m)^(\w+) (\w+) [tT] (?:main|other)$", listing)
+    return [int(start, 16) + at for start, size in found for at in range(int(size, 16))]
 
 
 def offsets(program):
@@ -106,8 +111,9 @@ def expected_levels(program):
     ]
 
 
-def found_levels(program, places):
-    output, errors = ask("script -F ip,sym,srcline --full-source-path", leaves(program, places))
+def found_levels(program, places, options=""):
+    command = f"script -F ip,sym,srcline --full-source-path {options}"
+    output, errors = ask(command, leaves(program, places))
     found = []
     for sample in output.strip().split("\n\n"):
         levels = re.findall(r"\w+ (.*)\n  (\S+)", sample)
@@ -126,7 +132,7 @@ def test_every_instruction(form, tmp_path):
     assert found_levels(program, places) == (expected, "")
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("compiler", SPLITTERS + ["gcc -x c++ -fdebug-types-section"])
 def test_split_dwarf(compiler, tmp_path):
     """llvm-symbolizer 14 misses some of these, so it is asked about the same code unsplit."""
     expected = expected_levels(build(tmp_path, compiler))
@@ -145,6 +151,70 @@ def test_split_dwarf_moves_with_its_binary(compiler, flags, tmp_path):
     program = built.rename(moved) / "program"
     found, errors = found_levels(program, offsets(program))
     assert ([names for names, _ in found], errors) == (expected, "")
+
+
+# GNU's dwp knows only DWARF 4.
+PACKERS = [(compiler, "llvm-dwp") for compiler in SPLITTERS]
+PACKERS += [(compiler, "dwp") for compiler in COMPILERS if "dwarf-4" in compiler]
+
+
+def build_package(directory, compiler, packer="llvm-dwp"):
+    program = build(directory, f"{compiler} -gsplit-dwarf")
+    shell(directory, f"{packer} one.dwo two.dwo -o program.dwp; rm one.dwo two.dwo")
+    return program
+
+
+@pytest.mark.parametrize("flags", ["", "-ffunction-sections -x c++ -fdebug-types-section"])
+@pytest.mark.parametrize(("compiler", "packer"), PACKERS)
+def test_packaged_dwarf(compiler, packer, flags, tmp_path):
+    expected = expected_levels(build(tmp_path, f"{compiler} {flags}"))
+    program = build_package(tmp_path, f"{compiler} {flags}", packer)
+    assert found_levels(program, offsets(program)) == (expected, "")
+
+
+@pytest.mark.parametrize("target", ["i386", "aarch64_be"])
+def test_other_word_sizes_and_byte_orders(target, tmp_path):
+    compiler = f"clang --target={target}-linux -nostdlib -static -fuse-ld=lld -Wl,-e,main"
+    expected = expected_levels(build(tmp_path, compiler))
+    program = build(tmp_path, f"{compiler} -gsplit-dwarf")
+    assert found_levels(program, offsets(program)) == (expected, "")
+
+
+@pytest.mark.parametrize("flags", ["", "-Wl,--build-id=none"])
+def test_a_package_goes_with_a_debug_file_and_into_an_archive(flags, tmp_path):
+    expected = expected_levels(build(tmp_path, f"gcc {flags}"))
+    program = build_package(tmp_path, f"gcc {flags}")
+    places = offsets(program)
+    shell(
+        tmp_path,
+        f"""{FORMS["debug-file"][1]}
+        objcopy --compress-debug-sections program.dwp
+        mkdir .debug files; mv program.debug program.dwp .debug""",
+    )
+    assert found_levels(program, places) == (expected, "")
+    ask(f"archive -o {tmp_path}/all.tar.gz", leaves(program, places))
+    shell(tmp_path, "tar xf all.tar.gz -C files; rm -r .debug program")
+    assert found_levels(program, places, f"--symfs {tmp_path}/files") == (expected, "")
+
+
+@pytest.mark.parametrize("change", ["rm program.dwp; mkfifo program.dwp", "cp old.dwp program.dwp"])
+def test_a_package_of_another_build_is_not_used(change, tmp_path):
+    build_package(tmp_path, "clang -Dmix=blend").with_suffix(".dwp").rename(tmp_path / "old.dwp")
+    program = build_package(tmp_path, "clang")
+    shell(tmp_path, change)
+    output, errors = ask("script -F ip,sym", leaves(program, offsets(program)))
+    assert errors.count("inlined functions or source lines are missing") == 1
+    assert "(inlined)" not in output
+
+
+def test_damage_to_a_package_leaves_the_symbols(tmp_path):
+    program = build_package(tmp_path, "clang")
+    package, places = program.with_suffix(".dwp"), offsets(program)
+    intact, names = package.read_bytes(), names_at(program, places)
+    for at in section(package, ".debug_cu_index")[::4]:
+        package.write_bytes(intact[:at] + b"\xf1" + intact[at + 1:])
+        output, _ = ask("script -F ip,sym", leaves(program, places))
+        assert re.findall(r"\w+ (.*)\n\n", output) == names
 
 
 @pytest.mark.parametrize("replacement", ["nothing", "fifo", "another build"])

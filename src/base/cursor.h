@@ -64,6 +64,13 @@ static inline struct cursor cursor_split(struct cursor *cursor, uint64_t size)
 	return part;
 }
 
+/* What follows the first @offset bytes. */
+static inline struct cursor cursor_from(struct cursor cursor, uint64_t offset)
+{
+	cursor_take(&cursor, offset);
+	return cursor;
+}
+
 static inline void cursor_copy(struct cursor *cursor, void *out, size_t size)
 {
 	bool fits = size <= cursor_left(cursor);
@@ -94,6 +101,13 @@ static inline uint8_t cursor_u8(struct cursor *cursor)
 DEFINE_CURSOR_INTEGER(16)
 DEFINE_CURSOR_INTEGER(32)
 DEFINE_CURSOR_INTEGER(64)
+
+/* 0 beyond the end. */
+static inline uint32_t cursor_u32_at(struct cursor cursor, uint64_t offset)
+{
+	cursor_take(&cursor, offset);
+	return cursor_u32(&cursor);
+}
 
 /* LEB128. Bits beyond the 64th are dropped. */
 static inline uint64_t cursor_leb(struct cursor *cursor, bool is_signed)

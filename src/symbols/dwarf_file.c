@@ -4,17 +4,9 @@
 #include <elfutils/libdwelf.h>
 #include <limits.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
-#include "symbols/regular_file.h"
+#include "base/shortage.h"
 #include "symbols/search.h"
-
-const char *dwarf_entry_text(Dwarf_Die *entry, unsigned attribute)
-{
-	Dwarf_Attribute value;
-
-	return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &value));
-}
 
 static struct pp_error *begin(struct dwarf_sections *sections, const struct elf_file *file,
 			      bool with_lines)
@@ -55,49 +47,36 @@ struct pp_error *dwarf_file_open(struct dwarf_file *dwarf, const struct object_f
 	return NULL;
 }
 
-static bool is_special(const struct object_file *file, const char *name)
+struct pp_error *dwarf_file_add_package(struct dwarf_file *dwarf, const struct object_file *binary,
+					const struct symbol_options *options)
 {
+	PP_AUTO(finding) struct finding found = {};
+
+	search_package(&binary->elf, binary->path, dwarf->file->path, options, &found);
+	return found.file.elf ? dwarf_package_open(&dwarf->package, &found.file)
+			      : PP_TAKE(found.cause);
+}
+
+/* Does nothing if @split has been found already. */
+static struct pp_error *try_split_file(struct dwarf_file *dwarf, const char *name,
+				       Dwarf_Die *skeleton, Dwarf_Die *split)
+{
+	PP_AUTO(elf_file) struct elf_file file = {};
+	PP_AUTO(pp_error) struct pp_error *error = NULL;
 	char path[PATH_MAX];
-	struct stat status;
 
-	place_beside(file, name, path);
-	return !stat(path, &status) && (!S_ISREG(status.st_mode) || !status.st_size);
-}
-
-/* libdw learns a file's directory only from an open descriptor, and binaries are held without. */
-static Dwarf *begin_in_place(const struct object_file *file)
-{
-	PP_AUTO(fd) int fd = -1;
-	struct stat status;
-	PP_AUTO(pp_error)
-	struct pp_error *error = regular_file_open_filled(file->path, &fd, &status);
-	Dwarf *dwarf;
-
-	if (error || status.st_ino != file->elf.inode)
+	if (split->cu)
 		return NULL;
-	dwarf = dwarf_begin(fd, DWARF_C_READ);
-	elf_cntl(dwarf_getelf(dwarf), ELF_C_FDREAD);
-	return dwarf;
+	place_beside(dwarf->file, name, path);
+	error = elf_file_open(path, &file);
+	if (error)
+		return is_shortage(error->errnum) ? PP_TAKE(error) : NULL;
+	PP_TRY(vec_push(&dwarf->split_files, (struct dwarf_package){}));
+	PP_TRY(dwarf_package_open(vec_last(&dwarf->split_files), &file));
+	return dwarf_package_find(vec_last(&dwarf->split_files), &dwarf->own, skeleton, split);
 }
 
-static bool find_split(const Dwarf_Die *skeleton, Dwarf_Die *split)
-{
-	return !dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL, NULL) && split->cu;
-}
-
-static bool find_split_beside(struct dwarf_file *dwarf, Dwarf_Die *skeleton, Dwarf_Die *split)
-{
-	Dwarf_Die same;
-
-	if (!dwarf->in_place)
-		dwarf->in_place = begin_in_place(dwarf->file);
-	if (!dwarf_offdie(dwarf->in_place, dwarf_dieoffset(skeleton), &same))
-		return false;
-	dwarf_setalt(dwarf->in_place, dwarf->shared.dwarf);
-	return find_split(&same, split);
-}
-
-struct pp_error *dwarf_file_follow_split(struct dwarf_file *dwarf, Dwarf_Die *unit)
+struct pp_error *dwarf_file_follow_split(struct dwarf_file *dwarf, Dwarf_Die *unit, uint64_t *base)
 {
 	const char *name = dwarf_entry_text(unit, DW_AT_dwo_name)
 				   ?: dwarf_entry_text(unit, DW_AT_GNU_dwo_name);
@@ -111,17 +90,23 @@ struct pp_error *dwarf_file_follow_split(struct dwarf_file *dwarf, Dwarf_Die *un
 		snprintf(path, sizeof(path), "%s/%s", directory, name);
 	else
 		snprintf(path, sizeof(path), "%s", name);
-	if (is_special(dwarf->file, name) || is_special(dwarf->file, path) ||
-	    !(find_split(unit, &split) || find_split_beside(dwarf, unit, &split)))
+	PP_TRY(dwarf_package_find(&dwarf->package, &dwarf->own, unit, &split));
+	PP_TRY(try_split_file(dwarf, path, unit, &split));
+	PP_TRY(try_split_file(dwarf, name, unit, &split));
+	if (!split.cu)
 		return pp_fail("part of its DWARF is in %s, which is missing or of another build",
 			       path);
+	dwarf_lowpc(unit, base);
 	*unit = split;
 	return NULL;
 }
 
 void dwarf_file_fini(struct dwarf_file *dwarf)
 {
-	dwarf_end(PP_TAKE(dwarf->in_place));
+	vec_each(&dwarf->split_files, split)
+		dwarf_package_fini(split);
+	vec_fini(&dwarf->split_files);
+	dwarf_package_fini(&dwarf->package);
 	dwarf_sections_fini(&dwarf->own);
 	dwarf_sections_fini(&dwarf->shared);
 	elf_file_fini(&dwarf->shared_file);

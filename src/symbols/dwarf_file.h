@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "symbols/dwarf_sections.h"
+#include "symbols/dwarf_package.h"
 #include "symbols/object_file.h"
 
 /* A zeroed one is closed. */
@@ -12,7 +12,8 @@ struct dwarf_file {
 	const struct object_file *file;
 	struct dwarf_sections own, shared; /* dwz moves what several binaries have in common */
 	struct elf_file shared_file;
-	Dwarf *in_place; /* `own` again, if .dwo files had to be sought beside the binary */
+	struct dwarf_package package;
+	VEC(struct dwarf_package) split_files; /* the .dwo files that have been opened */
 };
 
 /* Borrows @file. Without @with_lines, line tables may be left unread. */
@@ -20,10 +21,17 @@ PP_MUST_USE struct pp_error *dwarf_file_open(struct dwarf_file *dwarf,
 					     const struct object_file *file,
 					     const struct symbol_options *options, bool with_lines);
 
-/* Replaces the skeleton of a split unit by the unit in its .dwo file, and leaves others alone. */
-PP_MUST_USE struct pp_error *dwarf_file_follow_split(struct dwarf_file *dwarf, Dwarf_Die *unit);
+/* Lets split units come from the .dwp file of @binary, if it has one. */
+PP_MUST_USE struct pp_error *dwarf_file_add_package(struct dwarf_file *dwarf,
+						    const struct object_file *binary,
+						    const struct symbol_options *options);
 
-/* NULL if @entry, and what it is an instance of, have no such attribute. */
-const char *dwarf_entry_text(Dwarf_Die *entry, unsigned attribute);
+/*
+ * Replaces the skeleton of a split unit by the unit in the package or its .dwo file, and leaves
+ * others alone. Sets @base if the unit's range lists count from an address that libdw does not
+ * know.
+ */
+PP_MUST_USE struct pp_error *dwarf_file_follow_split(struct dwarf_file *dwarf, Dwarf_Die *unit,
+						     uint64_t *base);
 
 void dwarf_file_fini(struct dwarf_file *dwarf);

@@ -3,23 +3,32 @@
 #include <endian.h>
 #include <errno.h>
 #include <libdeflate.h>
-#include <stdio.h>
 #include <zstd.h>
 
 #include "base/limits.h"
+#include "base/text.h"
 
 enum { COMPRESSED_BY_ZSTD = 2 }; /* <elf.h> has it from glibc 2.37 */
 enum { NATIVE_ORDER = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? ELFDATA2MSB : ELFDATA2LSB };
-enum { NAME_SIZE = 24 };
+enum { NAME_SIZE = 24, NAMES_SECTION = 1, FIRST_SECTION };
 
-/* The file that is made in memory has this array as its table of names. */
-static const char names[DEBUG_SECTION_COUNT + 1][NAME_SIZE] = {
+static const char names[DEBUG_SECTION_COUNT][NAME_SIZE] = {
 	[DEBUG_LINE] = ".debug_line",	      [DEBUG_INFO] = ".debug_info",
 	[DEBUG_ABBREV] = ".debug_abbrev",     [DEBUG_STR] = ".debug_str",
 	[DEBUG_LINE_STR] = ".debug_line_str", [DEBUG_STR_OFFSETS] = ".debug_str_offsets",
 	[DEBUG_ADDR] = ".debug_addr",	      [DEBUG_RANGES] = ".debug_ranges",
 	[DEBUG_RNGLISTS] = ".debug_rnglists", [DEBUG_ALT_LINK] = ".gnu_debugaltlink",
-	[DEBUG_CU_INDEX] = ".debug_cu_index", [DEBUG_SECTION_COUNT] = ".shstrtab",
+	[DEBUG_CU_INDEX] = ".debug_cu_index",
+};
+
+/*
+ * An ELF file of empty sections, whose data is then pointed at the real bytes. Nothing is copied,
+ * since each unit of a package needs all of its strings.
+ */
+struct dwarf_image {
+	Elf64_Ehdr header;
+	Elf64_Shdr sections[FIRST_SECTION + DEBUG_CU_INDEX];
+	char names[sizeof(names)];
 };
 
 struct part {
@@ -38,13 +47,41 @@ struct pp_error *dwarf_damage(void)
 	return pp_fail("its DWARF is damaged: %s", dwarf_errmsg(-1));
 }
 
+const char *dwarf_entry_text(Dwarf_Die *entry, unsigned attribute)
+{
+	Dwarf_Attribute value;
+
+	return dwarf_formstring(dwarf_attr_integrate(entry, attribute, &value));
+}
+
+uint64_t dwarf_entry_number(Dwarf_Die *entry, unsigned attribute)
+{
+	Dwarf_Attribute value;
+	Dwarf_Word number;
+
+	return dwarf_formudata(dwarf_attr_integrate(entry, attribute, &value), &number) ? 0
+											: number;
+}
+
+/* Whether @found is ".debug_x", ".zdebug_x" or one of those and ".dwo", if @name is the first. */
+static bool is_named(const char *found, const char *name)
+{
+	const char *stem = found + strspn(found, ".z");
+	size_t length = strlen(++name);
+
+	return starts_with(stem, name) && (!stem[length] || !strcmp(stem + length, ".dwo"));
+}
+
+/* The last: gcc gives each type unit a .debug_info.dwo of its own, and the main unit follows. */
 static Elf_Scn *find_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
 {
-	char split[2 * NAME_SIZE], old[2 * NAME_SIZE];
+	Elf_Scn *section = NULL, *last = NULL;
 
-	snprintf(split, sizeof(split), "%.*s.dwo", NAME_SIZE, name);
-	snprintf(old, sizeof(old), ".z%.*s", NAME_SIZE, name + 1);
-	return elf_file_section(file, name, header) ?: elf_file_section(file, split, header) ?: elf_file_section(file, old, header);
+	while (elf_file_next_section(file, &section, header)) {
+		if (is_named(elf_file_section_name(file, header), name))
+			last = section;
+	}
+	return gelf_getshdr(last, header) ? last : NULL;
 }
 
 /* A .zdebug section starts with "ZLIB" and its size. */
@@ -81,7 +118,7 @@ static bool find_part(const struct elf_file *file, const char *name, struct part
 		if (!data)
 			return false;
 		part->stored = cursor_over(data->d_buf, data->d_size, false);
-		if (!strncmp(elf_file_section_name(file, &header), ".z", 2))
+		if (starts_with(elf_file_section_name(file, &header), ".z"))
 			read_gnu_header(part);
 	}
 	return !part->compression || part->size / MOST_DWARF_EXPANSION < cursor_left(&part->stored);
@@ -134,35 +171,67 @@ struct pp_error *dwarf_sections_read(struct dwarf_sections *sections, const stru
 	return NULL;
 }
 
-static bool add_section(Elf *elf, size_t name, uint32_t type, struct cursor bytes)
+static void to_file_order(void *items, size_t size, Elf_Type type, unsigned order)
 {
-	GElf_Shdr header = { name * NAME_SIZE, type, .sh_size = cursor_left(&bytes) };
-	Elf_Scn *section = elf_newscn(elf);
-	Elf_Data *data = elf_newdata(section);
+	Elf_Data data = { items, type, EV_CURRENT, .d_size = size };
 
-	if (!data)
-		return false;
-	data->d_buf = (void *)bytes.at;
-	data->d_size = header.sh_size;
-	return gelf_update_shdr(section, &header);
+	elf64_xlatetof(&data, &data, order);
+}
+
+static void fill_image(struct dwarf_image *image, const struct elf_file *file)
+{
+	unsigned order = file->header.e_ident[EI_DATA];
+
+	image->header = (Elf64_Ehdr){
+		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, order, EV_CURRENT },
+		.e_type = file->header.e_type,
+		.e_machine = file->header.e_machine,
+		.e_version = EV_CURRENT,
+		.e_shoff = offsetof(struct dwarf_image, sections),
+		.e_ehsize = sizeof(Elf64_Ehdr),
+		.e_shentsize = sizeof(Elf64_Shdr),
+		.e_shnum = ARRAY_SIZE(image->sections),
+		.e_shstrndx = NAMES_SECTION,
+	};
+	memcpy(image->names, names, sizeof(names));
+	image->sections[NAMES_SECTION] = (Elf64_Shdr){
+		.sh_type = SHT_STRTAB,
+		.sh_offset = offsetof(struct dwarf_image, names),
+		.sh_size = sizeof(names),
+		.sh_name = NAME_SIZE - 1, /* an empty one */
+	};
+	for (size_t i = 0; i < DEBUG_CU_INDEX; i++)
+		image->sections[FIRST_SECTION + i] =
+			(Elf64_Shdr){ i * NAME_SIZE, .sh_type = SHT_PROGBITS };
+	to_file_order(&image->header, sizeof(image->header), ELF_T_EHDR, order);
+	to_file_order(image->sections, sizeof(image->sections), ELF_T_SHDR, order);
+}
+
+static bool point_at(Elf_Data *data, struct cursor bytes)
+{
+	if (data) {
+		data->d_buf = (void *)bytes.at;
+		data->d_size = cursor_left(&bytes);
+	}
+	return data;
 }
 
 struct pp_error *dwarf_sections_begin(struct dwarf_sections *sections, const struct elf_file *file)
 {
-	GElf_Ehdr header = file->header;
-	Elf *elf = sections->elf = elf_clone(file->elf, ELF_C_EMPTY);
-
-	header.e_shstrndx = 1;
-	if (!gelf_newehdr(elf, gelf_getclass(file->elf)) || !gelf_update_ehdr(elf, &header) ||
-	    !add_section(elf, DEBUG_SECTION_COUNT, SHT_STRTAB,
-			 cursor_over(names, sizeof(names), false)))
+	sections->image = calloc(1, sizeof(*sections->image));
+	if (!sections->image)
 		return pp_out_of_memory();
+	fill_image(sections->image, file);
+	sections->elf = elf_memory((char *)sections->image, sizeof(*sections->image));
 	for (size_t i = 0; i < DEBUG_CU_INDEX; i++) {
-		if (cursor_left(&sections->bytes[i]) &&
-		    !add_section(elf, i, SHT_PROGBITS, sections->bytes[i]))
+		Elf_Scn *section = elf_getscn(sections->elf, FIRST_SECTION + i);
+
+		/* libdw may ask for either. */
+		if (!point_at(elf_getdata(section, NULL), sections->bytes[i]) ||
+		    !point_at(elf_rawdata(section, NULL), sections->bytes[i]))
 			return pp_out_of_memory();
 	}
-	sections->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	sections->dwarf = dwarf_begin_elf(sections->elf, DWARF_C_READ, NULL);
 	return sections->dwarf ? NULL : dwarf_damage();
 }
 
@@ -170,6 +239,7 @@ void dwarf_sections_fini(struct dwarf_sections *sections)
 {
 	dwarf_end(sections->dwarf);
 	elf_end(sections->elf);
+	free(sections->image);
 	array_each(sections->inflated, bytes)
 		free(*bytes);
 	*sections = (struct dwarf_sections){};

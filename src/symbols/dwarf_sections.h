@@ -19,7 +19,7 @@ enum dwarf_section {
 	DEBUG_RANGES,
 	DEBUG_RNGLISTS,
 	DEBUG_ALT_LINK,
-	DEBUG_CU_INDEX,
+	DEBUG_CU_INDEX, /* libdw is given those before this one */
 	DEBUG_SECTION_COUNT
 };
 
@@ -27,7 +27,8 @@ enum dwarf_section {
 struct dwarf_sections {
 	struct cursor bytes[DEBUG_SECTION_COUNT]; /* empty if there is no such section */
 	void *inflated[DEBUG_SECTION_COUNT];
-	Elf *elf; /* made in memory, to hold `bytes` */
+	struct dwarf_image *image;
+	Elf *elf; /* of `image` */
 	Dwarf *dwarf;
 };
 
@@ -35,9 +36,13 @@ struct dwarf_sections {
 PP_MUST_USE struct pp_error *dwarf_sections_read(struct dwarf_sections *sections,
 						 const struct elf_file *file, bool with_lines);
 
-/* Sets `dwarf`, which reads `bytes` where they are. @file gives the class and the byte order. */
+/* Sets `dwarf`, which reads `bytes` where they are. @file gives the byte order. */
 PP_MUST_USE struct pp_error *dwarf_sections_begin(struct dwarf_sections *sections,
 						  const struct elf_file *file);
+
+/* NULL, or 0, if @entry and what it is an instance of have no such attribute. */
+const char *dwarf_entry_text(Dwarf_Die *entry, unsigned attribute);
+uint64_t dwarf_entry_number(Dwarf_Die *entry, unsigned attribute);
 
 /* The error for libdw's last failure. */
 PP_MUST_USE struct pp_error *dwarf_damage(void);

@@ -18,13 +18,6 @@ static const struct layout *layout_of(const struct go_lines *lines)
 	return lines->table.version->has_start_lines ? &go_1_20 : &go_1_18;
 }
 
-/* 0 beyond the end. */
-static uint32_t u32_at(struct cursor bytes, uint64_t offset)
-{
-	cursor_take(&bytes, offset);
-	return cursor_u32(&bytes);
-}
-
 /* NULL unless a string starts just there. */
 static const char *string_at(struct cursor strings, uint64_t offset)
 {
@@ -52,17 +45,6 @@ void go_lines_open(struct go_lines *lines, const struct elf_file *file,
 	lines->is_open = true;
 }
 
-static uint32_t read_varint(struct cursor *bytes)
-{
-	uint32_t value = 0, byte = 0x80;
-
-	for (unsigned shift = 0; byte & 0x80 && shift < 32; shift += 7) {
-		byte = cursor_u8(bytes);
-		value |= (byte & 0x7f) << shift;
-	}
-	return value;
-}
-
 /* A table is pairs: a zigzag-coded change of the value, and for how long that holds. -1 if none. */
 static int32_t value_at_pc(const struct go_walk *walk, uint32_t table)
 {
@@ -71,12 +53,12 @@ static int32_t value_at_pc(const struct go_walk *walk, uint32_t table)
 
 	cursor_take(&pairs, table);
 	for (uint64_t end = 0; table && !pairs.overrun;) {
-		uint32_t change = read_varint(&pairs);
+		uint32_t change = cursor_uleb(&pairs);
 
 		if (!change && end)
 			break;
 		value += change & 1 ? ~(change >> 1) : change >> 1;
-		end += (uint64_t)read_varint(&pairs) * walk->lines->table.instruction_size;
+		end += cursor_uleb(&pairs) * walk->lines->table.instruction_size;
 		if (walk->pc < end)
 			return (int32_t)value;
 		if (!end)
@@ -98,19 +80,22 @@ bool go_walk_start(struct go_walk *walk, const struct go_lines *lines, uint64_t 
 
 uint32_t go_walk_start_line(const struct go_walk *walk)
 {
-	return walk->lines->table.version->has_start_lines ? u32_at(walk->function, START_LINE) : 0;
+	return walk->lines->table.version->has_start_lines
+		       ? cursor_u32_at(walk->function, START_LINE)
+		       : 0;
 }
 
 static struct go_level line_at_pc(const struct go_walk *walk)
 {
-	int32_t file = value_at_pc(walk, u32_at(walk->function, PC_FILES));
-	int32_t line = value_at_pc(walk, u32_at(walk->function, PC_LINES));
-	uint64_t slot = (uint64_t)u32_at(walk->function, FIRST_UNIT_FILE) + (uint32_t)file;
+	int32_t file = value_at_pc(walk, cursor_u32_at(walk->function, PC_FILES));
+	int32_t line = value_at_pc(walk, cursor_u32_at(walk->function, PC_LINES));
+	uint64_t slot = (uint64_t)cursor_u32_at(walk->function, FIRST_UNIT_FILE) + (uint32_t)file;
 	struct go_level level = { .start_line = go_walk_start_line(walk) };
 
 	if (line > 0 && slot < cursor_left(&walk->lines->unit_files) / sizeof(uint32_t)) {
-		level.path = string_at(walk->lines->file_names,
-				       u32_at(walk->lines->unit_files, slot * sizeof(uint32_t)));
+		level.path =
+			string_at(walk->lines->file_names,
+				  cursor_u32_at(walk->lines->unit_files, slot * sizeof(uint32_t)));
 		level.line = level.path ? line : 0;
 	}
 	return level;
@@ -121,18 +106,20 @@ static struct cursor inlined_call_at_pc(struct go_walk *walk)
 {
 	const struct layout *layout = layout_of(walk->lines);
 	struct cursor arrays = walk->function, calls = walk->lines->function_data;
-	uint64_t tables = u32_at(walk->function, PC_TABLE_COUNT);
+	uint64_t tables = cursor_u32_at(walk->function, PC_TABLE_COUNT);
 
 	cursor_take(&arrays, layout->function_size - 1);
 	if (cursor_u8(&arrays) <= INLINED_CALLS_DATA || tables <= INLINED_CALL_PC_TABLE)
 		return (struct cursor){};
 
-	int32_t call = value_at_pc(walk, u32_at(arrays, INLINED_CALL_PC_TABLE * sizeof(uint32_t)));
+	int32_t call =
+		value_at_pc(walk, cursor_u32_at(arrays, INLINED_CALL_PC_TABLE * sizeof(uint32_t)));
 
 	if (call < 0 || call >= walk->call)
 		return (struct cursor){};
 	walk->call = call;
-	cursor_take(&calls, u32_at(arrays, (tables + INLINED_CALLS_DATA) * sizeof(uint32_t)));
+	cursor_take(&calls,
+		    cursor_u32_at(arrays, (tables + INLINED_CALLS_DATA) * sizeof(uint32_t)));
 	cursor_take(&calls, (uint64_t)call * layout->call_size);
 	return cursor_split(&calls, layout->call_size);
 }
@@ -142,15 +129,15 @@ struct go_level go_walk_next(struct go_walk *walk)
 	const struct layout *layout = layout_of(walk->lines);
 	struct go_level level = line_at_pc(walk);
 	struct cursor call = inlined_call_at_pc(walk);
-	uint32_t parent_pc = u32_at(call, layout->call_parent_pc);
+	uint32_t parent_pc = cursor_u32_at(call, layout->call_parent_pc);
 
 	/* These checks also reject what a Go with another runtime.moduledata would lead to. */
 	if (!cursor_left(&call) || parent_pc >= walk->size)
 		return level;
-	level.inlined = string_at(walk->lines->table.names, u32_at(call, layout->call_name));
+	level.inlined = string_at(walk->lines->table.names, cursor_u32_at(call, layout->call_name));
 	if (level.inlined) {
 		level.start_line =
-			layout->call_start_line ? u32_at(call, layout->call_start_line) : 0;
+			layout->call_start_line ? cursor_u32_at(call, layout->call_start_line) : 0;
 		walk->pc = parent_pc;
 	}
 	return level;

@@ -21,12 +21,6 @@ enum {
 	MODULE_TEXT_WORD = 22, /* in runtime.moduledata */
 };
 
-static struct cursor after(struct cursor bytes, uint64_t offset)
-{
-	cursor_take(&bytes, offset);
-	return bytes;
-}
-
 static uint64_t number_at(struct cursor bytes, uint64_t offset, size_t size)
 {
 	cursor_take(&bytes, offset);
@@ -40,7 +34,7 @@ static uint64_t header_word(const struct go_table *go, struct cursor header, siz
 
 struct cursor go_table_part(const struct go_table *go, size_t word)
 {
-	return after(go->whole, header_word(go, go->whole, word));
+	return cursor_from(go->whole, header_word(go, go->whole, word));
 }
 
 /* The first byte of function @number, as the index has it. */
@@ -51,8 +45,8 @@ static uint64_t entry_of(const struct go_table *go, uint64_t number)
 
 static struct cursor description_of(const struct go_table *go, uint64_t number)
 {
-	return after(go->descriptions,
-		     number_at(go->index, (2 * number + 1) * go->field_size, go->field_size));
+	return cursor_from(go->descriptions,
+			   number_at(go->index, (2 * number + 1) * go->field_size, go->field_size));
 }
 
 /* NULL unless the description agrees with the index. */
@@ -60,7 +54,7 @@ static const char *name_of(const struct go_table *go, uint64_t number)
 {
 	struct cursor description = description_of(go, number);
 	struct cursor name =
-		after(go->names, number_at(description, go->field_size, sizeof(uint32_t)));
+		cursor_from(go->names, number_at(description, go->field_size, sizeof(uint32_t)));
 	const char *text = cursor_string(&name);
 
 	if (description.overrun ||
@@ -99,7 +93,7 @@ static bool read_header(struct go_table *go, struct cursor bytes)
 		go->descriptions = go->index;
 	} else {
 		go->names = go->descriptions = bytes;
-		go->index = after(prefix, go->word_size);
+		go->index = cursor_from(prefix, go->word_size);
 	}
 	return go->count && go->count < cursor_left(&go->index) / (2 * go->field_size) &&
 	       name_of(go, go->count - 1);

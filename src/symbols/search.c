@@ -320,3 +320,27 @@ void search_shared_dwarf(const struct elf_file *file, const char *path,
 	if (!try_root(&search, symfs_of(&search), "", NULL) && !try_caches(&search, "debug"))
 		try_servers(&search, FETCH_DEBUG_FILE);
 }
+
+/* A package has no build id. Each unit in it has an id, which the binary must ask for. */
+static bool judge_package(struct search *search, struct elf_file *file, struct pp_error *failure)
+{
+	PP_AUTO(pp_error) struct pp_error *error = failure ?: elf_file_check(file, search->path);
+
+	if (error)
+		return (!error->errnum || is_shortage(error->errnum)) &&
+		       reject(search, FLAW_DEBUG_DAMAGED, PP_TAKE(error));
+	return take(search, file);
+}
+
+void search_package(const struct elf_file *binary, const char *path, const char *debug_path,
+		    const struct symbol_options *options, struct finding *finding)
+{
+	struct search search = { options, path, .judge = judge_package, .finding = finding };
+	struct build_id id = elf_file_build_id(binary);
+
+	build_id_format(&id, search.id);
+	if (!try_path(&search, "%s.dwp", path) && !try_path(&search, "%s.dwp", debug_path) &&
+	    !try_path(&search, "%.*s/%s.dwp", directory_length(debug_path), debug_path,
+		      basename(path)))
+		try_caches(&search, "dwp");
+}

@@ -30,5 +30,10 @@ void search_debug_file(const struct object *object, const struct elf_file *binar
 void search_shared_dwarf(const struct elf_file *file, const char *path,
 			 const struct symbol_options *options, struct finding *finding);
 
+/* The .dwp file of @binary, which is at @path. Its other DWARF is at @debug_path, which may be the
+ * same. */
+void search_package(const struct elf_file *binary, const char *path, const char *debug_path,
+		    const struct symbol_options *options, struct finding *finding);
+
 void finding_fini(struct finding *finding);
 PP_DEFINE_AUTO_FINI(finding)

@@ -28,7 +28,7 @@ struct debug_info {
 	VEC(struct unit) units;
 	struct spans spans; /* numbered as `units` */
 	struct go_lines go; /* open only if there is no DWARF */
-	bool has_complained;
+	bool is_split, has_complained;
 };
 
 /* Takes @error, which may be NULL, and passes it on only if it is no fault of the file's. */
@@ -58,8 +58,12 @@ static struct pp_error *list_units(const struct sources *sources, struct debug_i
 
 	while (!(status = dwarf_get_units(info->dwarf.own.dwarf, unit, &unit, NULL, &type, &entry,
 					  NULL))) {
-		if (type != DW_UT_compile && type != DW_UT_skeleton)
+		/* To libdw, a skeleton of DWARF 4 that has children is the split unit. */
+		bool is_skeleton = type == DW_UT_skeleton || type == DW_UT_split_compile;
+
+		if (type != DW_UT_compile && !is_skeleton)
 			continue;
+		info->is_split |= is_skeleton;
 
 		struct code_ranges ranges = code_ranges_of_unit(&of_file, &entry);
 
@@ -107,6 +111,9 @@ static struct pp_error *load(const struct sources *sources, struct debug_info *i
 				sources->with_lines)
 			?: list_units(sources, info);
 	spans_finish(&info->spans);
+	if (!error && info->is_split)
+		error = dwarf_file_add_package(&info->dwarf, binary,
+					       objects_options(sources->objects));
 	return tolerate(sources, info, error);
 }
 
@@ -132,17 +139,9 @@ static struct pp_error *read_unit(const struct sources *sources, struct debug_in
 
 	unit->is_read = true;
 	/* Failing that, clang may have left a summary of the inlining in the skeleton. */
-	PP_TRY(tolerate(sources, info, dwarf_file_follow_split(&info->dwarf, &entry)));
+	PP_TRY(tolerate(sources, info,
+			dwarf_file_follow_split(&info->dwarf, &entry, &unit->ranges.base)));
 	return tolerate(sources, info, inlines_read(&unit->inlines, &entry, &unit->ranges));
-}
-
-static Dwarf_Word number_in(Dwarf_Die *entry, unsigned attribute)
-{
-	Dwarf_Attribute value;
-	Dwarf_Word number;
-
-	return dwarf_formudata(dwarf_attr_integrate(entry, attribute, &value), &number) ? 0
-											: number;
 }
 
 /* Line 0 is code that the compiler attributes to no line. */
@@ -180,7 +179,7 @@ static struct pp_error *read_lines(const struct debug_info *info, struct unit *u
 	unit->are_lines_read = true;
 	if (dwarf_getsrcfiles(&unit->entry, &unit->files, NULL))
 		return dwarf_damage();
-	cursor_take(&program, number_in(&unit->entry, DW_AT_stmt_list));
+	cursor_take(&program, dwarf_entry_number(&unit->entry, DW_AT_stmt_list));
 	return line_table_read(&unit->lines, program, &unit->ranges);
 }
 
@@ -231,8 +230,8 @@ static struct pp_error *number_called(struct sources *sources, const struct obje
 				   ? demangled.text
 				   : dwarf_entry_text(call, DW_AT_name) ?: "[unknown]";
 
-	return number_function(sources, object, name, mangled, number_in(call, DW_AT_decl_line),
-			       number);
+	return number_function(sources, object, name, mangled,
+			       dwarf_entry_number(call, DW_AT_decl_line), number);
 }
 
 static struct pp_error *function_of(struct sources *sources, const struct object *object,
@@ -261,8 +260,8 @@ static struct pp_error *add_caller(struct sources *sources, const struct object 
 
 	PP_TRY(function_of(sources, object, call, &vec_last(&sources->levels)->inlined));
 	if (sources->with_lines)
-		PP_TRY(make_line(sources, unit, number_in(call, DW_AT_call_file),
-				 number_in(call, DW_AT_call_line), &caller.line));
+		PP_TRY(make_line(sources, unit, dwarf_entry_number(call, DW_AT_call_file),
+				 dwarf_entry_number(call, DW_AT_call_line), &caller.line));
 	return vec_push(&sources->levels, caller);
 }
 
@@ -362,7 +361,7 @@ struct pp_error *sources_find_start_line(struct sources *sources, const struct o
 	if (!unit->is_read)
 		PP_TRY(read_unit(sources, info, unit));
 	function = inlines_find_function(&unit->inlines, address);
-	*line = function ? number_in(function, DW_AT_decl_line) : 0;
+	*line = function ? dwarf_entry_number(function, DW_AT_decl_line) : 0;
 	return NULL;
 }
 

@@ -32,15 +32,38 @@ static struct pp_error *add_once(struct archive *archive, const char *name,
 	return number == known ? tar_add(&archive->tar, name, image, size) : NULL;
 }
 
-static struct pp_error *add_by_id(struct archive *archive, const char *leaf,
-				  const struct elf_file *file)
+static struct pp_error *add_under_id(struct archive *archive, struct build_id id, const char *leaf,
+				     const struct elf_file *file)
 {
-	struct build_id id = elf_file_build_id(file);
 	char text[BUILD_ID_TEXT_SIZE] = "", name[PATH_MAX];
 
 	build_id_format(&id, text);
 	snprintf(name, sizeof(name), CACHE_ENTRY "/%s", text, text + 2, leaf);
 	return add_once(archive, name, file);
+}
+
+static struct pp_error *add_by_id(struct archive *archive, const char *leaf,
+				  const struct elf_file *file)
+{
+	return add_under_id(archive, elf_file_build_id(file), leaf, file);
+}
+
+static struct pp_error *add_package(struct archive *archive, const struct object *object,
+				    const struct object_file *binary,
+				    const struct object_file *debug)
+{
+	PP_AUTO(finding) struct finding package = {};
+	struct build_id id = elf_file_build_id(&binary->elf);
+	char name[PATH_MAX];
+
+	search_package(&binary->elf, binary->path, (debug ?: binary)->path,
+		       objects_options(archive->objects), &package);
+	if (!package.file.elf)
+		return NULL;
+	if (id.size)
+		return add_under_id(archive, id, "dwp", &package.file);
+	snprintf(name, sizeof(name), "%s.dwp", object->path + strspn(object->path, "/"));
+	return strstr(object->path, "/../") ? NULL : add_once(archive, name, &package.file);
 }
 
 static struct pp_error *add_shared_dwarf(struct archive *archive, const struct object_file *file)
@@ -95,6 +118,7 @@ static struct pp_error *add_object(struct archive *archive, const struct object 
 		PP_TRY(add_by_path(archive, object, binary, debug));
 	if (debug && elf_file_build_id(&binary->elf).size)
 		PP_TRY(add_by_id(archive, "debug", &debug->elf));
+	PP_TRY(add_package(archive, object, binary, debug));
 	return add_shared_dwarf(archive, debug ?: binary);
 }
 
