@@ -49,6 +49,19 @@ def test_overloads_are_found_with_or_without_parameters(overloads):
     assert rows_at(overloads, offsets, "-S mix(int)") == [("mix(int)", 1)]
 
 
+@pytest.mark.parametrize("storage", ["", "static"])
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_inlined_overloads_have_their_parameters(tmp_path, compiler, storage):
+    source = "".join(
+        f"[[gnu::always_inline]] {storage} inline void {head} {{ sink = sink + 1; }}\n"
+        for head in ("mix(int)", "mix(const char *)", "alone(int)")
+    )
+    source += 'int main() { mix(1); mix(""); alone(1); }'
+    program = build(tmp_path, f"{compiler} -xc++ -O1 -g", source)
+    output, _ = ask("export --format folded", leaves(program, dict(functions(program))["main"]))
+    assert re.findall(r";main;(.*)_\[i\]", output) == ["alone", "mix(char const*)", "mix(int)"]
+
+
 def test_diff_tells_overloads_apart_if_both_builds_do(overloads, tmp_path):
     alone = build(tmp_path, "g++ -xc++", LOOP.format("void mix(int n)", 3) + "int main() {}")
     both = [("+0.0%", "mix(int)"), ("+0.0%", "mix(long, char)")]

@@ -28,7 +28,7 @@ static struct pp_error *number_member(struct name_groups *groups, const char *ob
 struct pp_error *name_groups_note(struct name_groups *groups, const char *object_name,
 				  const struct function *function, size_t side)
 {
-	for (const char *rest = symbol_all_names(function->symbol); rest && !function->inlined;) {
+	for (const char *rest = symbol_all_names(function->symbol); rest;) {
 		struct name_parts parts = name_parts_next(&rest);
 		uint32_t number;
 

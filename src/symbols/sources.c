@@ -4,18 +4,20 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <zlib.h>
 
 #include "base/out.h"
 #include "symbols/demangle.h"
 #include "symbols/dwarf_file.h"
 #include "symbols/go_lines.h"
-#include "symbols/inlines.h"
+#include "symbols/inlined_overloads.h"
 #include "symbols/line_table.h"
 
 struct unit {
 	Dwarf_Die entry; /* of a split unit, the skeleton: it has the lines */
 	struct code_ranges ranges;
 	struct inlines inlines;
+	struct inlined_overloads overloads;
 	struct line_table lines;
 	Dwarf_Files *files; /* NULL if they cannot be read */
 	bool is_read, are_lines_read;
@@ -197,14 +199,14 @@ static struct pp_error *line_of_address(struct sources *sources, struct debug_in
 
 /* Each unit describes a header's functions anew. Lambdas differ only in where they are. */
 static struct pp_error *number_function(struct sources *sources, const struct object *object,
-					const char *name, const char *linker_name, uint32_t line,
+					const char *signature, struct inlined function,
 					uint32_t *number)
 {
 	PP_AUTO(out) struct out key = {};
 
-	out_bytes(&key, name, strlen(name) + 1);
+	out_bytes(&key, signature, strlen(signature) + 1);
 	out_u32(&key, object->index);
-	out_u32(&key, line);
+	out_u32(&key, function.line);
 	PP_TRY(out_flush(&key));
 	PP_TRY(intern_add(&sources->function_keys, key.bytes, key.size, number));
 	if (*number < sources->functions.count)
@@ -212,40 +214,54 @@ static struct pp_error *number_function(struct sources *sources, const struct ob
 
 	struct inlined *inlined = arena_alloc(&sources->arena, sizeof(*inlined));
 
-	if (!inlined)
+	function.symbol.name = arena_strdup(&sources->arena, function.symbol.name);
+	if (!inlined || !function.symbol.name)
 		return pp_out_of_memory();
-	*inlined = (struct inlined){ { .name = intern_get(&sources->function_keys, *number) },
-				     line,
-				     linker_name };
+	*inlined = function;
 	return vec_push(&sources->functions, inlined);
 }
 
-static struct pp_error *number_called(struct sources *sources, const struct object *object,
-				      Dwarf_Die *call, uint32_t *number)
+static uint32_t hash_text(const char *text)
 {
-	const char *mangled = dwarf_entry_text(call, DW_AT_linkage_name)
-				      ?: dwarf_entry_text(call, DW_AT_MIPS_linkage_name);
-	struct demangled demangled;
-	const char *name = mangled && demangle(mangled, &demangled)
-				   ? demangled.text
-				   : dwarf_entry_text(call, DW_AT_name) ?: "[unknown]";
+	return crc32_z(0, (const Bytef *)text, strlen(text)) >> 1; /* never MAP_ABSENT */
+}
 
-	return number_function(sources, object, name, mangled,
-			       dwarf_entry_number(call, DW_AT_decl_line), number);
+static struct pp_error *number_called(struct sources *sources, const struct object *object,
+				      struct unit *unit, Dwarf_Die *entry, uint32_t *number)
+{
+	struct inlined function = { .line = dwarf_entry_number(entry, DW_AT_decl_line),
+				    .linker_name = inlined_linker_name(entry) };
+	PP_AUTO(out) struct out text = {};
+	struct demangled demangled;
+
+	PP_TRY(inlined_overloads_write_name(&unit->overloads, &unit->inlines, entry, &text));
+
+	const char *name = out_end_string(&text);
+	const char *signature =
+		function.linker_name && demangle_with_parameters(function.linker_name, &demangled)
+			? demangled.text
+			: name;
+	uint32_t owner = map_get(&sources->signatures_by_name, hash_text(name), object->index);
+
+	PP_TRY(out_flush(&text));
+	if (owner == MAP_ABSENT)
+		PP_TRY(map_put(&sources->signatures_by_name, hash_text(name), object->index,
+			       hash_text(signature)));
+	/* An overload in another unit may have taken the name. */
+	function.symbol.name =
+		owner == MAP_ABSENT || owner == hash_text(signature) ? name : signature;
+	return number_function(sources, object, signature, function, number);
 }
 
 static struct pp_error *function_of(struct sources *sources, const struct object *object,
-				    Dwarf_Die *call, const struct inlined **inlined)
+				    struct unit *unit, Dwarf_Die *call,
+				    const struct inlined **inlined)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Die origin;
-	const Dwarf_Die *entry =
-		dwarf_formref_die(dwarf_attr(call, DW_AT_abstract_origin, &attribute), &origin)
-			?: call;
+	Dwarf_Die origin, *entry = inlined_origin(call, &origin);
 	uint32_t number = map_get(&sources->functions_by_entry, (uintptr_t)entry->addr, 0);
 
 	if (number == MAP_ABSENT) {
-		PP_TRY(number_called(sources, object, call, &number));
+		PP_TRY(number_called(sources, object, unit, entry, &number));
 		PP_TRY(map_put(&sources->functions_by_entry, (uintptr_t)entry->addr, 0, number));
 	}
 	*inlined = sources->functions.items[number];
@@ -258,7 +274,7 @@ static struct pp_error *add_caller(struct sources *sources, const struct object 
 {
 	struct source_level caller = {};
 
-	PP_TRY(function_of(sources, object, call, &vec_last(&sources->levels)->inlined));
+	PP_TRY(function_of(sources, object, unit, call, &vec_last(&sources->levels)->inlined));
 	if (sources->with_lines)
 		PP_TRY(make_line(sources, unit, dwarf_entry_number(call, DW_AT_call_file),
 				 dwarf_entry_number(call, DW_AT_call_line), &caller.line));
@@ -296,8 +312,10 @@ static struct pp_error *find_in_go(struct sources *sources, const struct object 
 		if (!found.inlined || !sources->with_inlined ||
 		    sources->levels.count > MOST_INLINE_NESTING)
 			return NULL;
-		PP_TRY(number_function(sources, object, found.inlined, NULL, found.start_line,
-				       &number));
+		PP_TRY(number_function(
+			sources, object, found.inlined,
+			(struct inlined){ { .name = found.inlined }, .line = found.start_line },
+			&number));
 		level->inlined = sources->functions.items[number];
 		PP_TRY(vec_push(&sources->levels, (struct source_level){}));
 	}
@@ -374,6 +392,7 @@ static void debug_info_fini(struct debug_info *info)
 {
 	vec_each(&info->units, unit) {
 		inlines_fini(&unit->inlines);
+		inlined_overloads_fini(&unit->overloads);
 		line_table_fini(&unit->lines);
 	}
 	vec_fini(&info->units);
@@ -393,5 +412,6 @@ void sources_fini(struct sources *sources)
 	intern_fini(&sources->paths);
 	intern_fini(&sources->function_keys);
 	map_fini(&sources->functions_by_entry);
+	map_fini(&sources->signatures_by_name);
 	arena_fini(&sources->arena);
 }

@@ -38,6 +38,7 @@ struct sources {
 	struct intern paths, function_keys;
 	VEC(struct inlined *) functions; /* numbered as `function_keys` */
 	struct map functions_by_entry;
+	struct map signatures_by_name; /* as hashes, of the first function to have each name */
 	struct arena arena;
 };
 
