@@ -140,6 +140,26 @@ def test_trouble_with_the_source_is_said_once_and_costs_no_line(original, tmp_pa
     assert counts_by_source(text) == {(11, 7, 3): 30, (13,): 10, (14, 3): 1}
 
 
+def test_the_text_of_another_version_is_not_shown(tmp_path):
+    source = tmp_path / "faults.c"
+    source.write_text(SOURCE)
+    shell(tmp_path, COMPILE)
+    code = dict(functions(tmp_path / "faults"))["work"]
+    (tmp_path / "perf.data").write_bytes(recording(leaves(tmp_path / "faults", code[:1])))
+    assert HOT_LINE in annotate(tmp_path, "work")
+
+    source.write_text("edited\n" * 99)
+    os.utime(tmp_path / "faults", (9, 9))
+    text = annotate(tmp_path, "work")
+    assert "is newer than the binary" in text and "faults.c:3" in text and "edited" not in text
+    assert "faults.c:3  edited" in annotate(tmp_path, "--prefix / work")
+
+    source.write_text("edited\n" * 12)
+    os.utime(source, (1, 1))
+    text = annotate(tmp_path, "work")
+    assert "is shorter" in text and "edited" not in text
+
+
 def test_source_is_sought_in_this_directory_without_a_prefix(original):
     text = annotate(original, f"--prefix-strip {len(original.parts) - 1} work")
     assert text == annotate(original, "work")

@@ -66,7 +66,7 @@ static struct pp_error *read_text(struct source_file *file, uid_t owner)
 }
 
 struct pp_error *source_files_get(struct source_files *files, const char *path, uid_t owner,
-				  const struct source_file **found)
+				  struct source_file **found)
 {
 	uint32_t index = map_get(&files->by_path, (uintptr_t)path, owner);
 

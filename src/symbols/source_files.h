@@ -9,7 +9,7 @@
 
 struct source_file {
 	char *path; /* where it was sought last */
-	struct pp_error *trouble; /* why it has no lines, or NULL */
+	struct pp_error *trouble; /* why its lines are not to be shown, or NULL */
 	uint64_t written; /* see file_written() */
 	VEC(const char *) lines; /* the first is line 1 */
 	char *text;
@@ -33,6 +33,6 @@ struct source_files {
  * that user could. A file that cannot be read is no error.
  */
 PP_MUST_USE struct pp_error *source_files_get(struct source_files *files, const char *path,
-					      uid_t owner, const struct source_file **file);
+					      uid_t owner, struct source_file **file);
 
 void source_files_fini(struct source_files *files);

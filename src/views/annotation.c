@@ -103,11 +103,26 @@ static struct pp_error *locate(const struct annotator *annotator, struct annotat
 	return NULL;
 }
 
+/* A file that lacks the line is another version, so the lines that it does have are wrong too. */
+static void reject_if_short(struct annotation *annotation, struct source_file *file,
+			    struct source_line wanted)
+{
+	if (file->trouble || wanted.number <= file->lines.count)
+		return;
+	file->trouble = pp_remedy(pp_fail("%s is shorter than when it was compiled", file->path),
+				  "name that version with --prefix");
+	vec_each(&annotation->lines, line) {
+		if (line->source.path == wanted.path)
+			line->source_text = NULL;
+	}
+}
+
 static struct pp_error *find_text(struct annotator *annotator, struct annotation *annotation,
 				  struct listing_line *line)
 {
 	const struct object_file *debug = NULL;
-	const struct source_file *file;
+	uint64_t built = annotation->binary->elf.written;
+	struct source_file *file;
 	uid_t owner;
 
 	if (!line->source.path)
@@ -117,16 +132,20 @@ static struct pp_error *find_text(struct annotator *annotator, struct annotation
 		PP_TRY(objects_debug_file(annotator->objects, annotation->object, &debug));
 	PP_TRY(source_files_get(&annotator->files, line->source.path,
 				debug ? debug->elf.owner : owner, &file));
+	reject_if_short(annotation, file, line->source);
 	if (file->trouble)
 		return add_note(annotation, "no source: %s; %s", file->trouble->message,
 				file->trouble->remedy);
-	if (line->source.number > file->lines.count)
+
+	bool is_newer = built && file->written > built;
+
+	if (is_newer && !annotator->files.search.prefix)
 		return add_note(
 			annotation,
-			"%s is shorter than when it was compiled; name that version with --prefix",
+			"no source: %s is newer than the binary; build and record again, or give --prefix / if it has not changed",
 			file->path);
 	line->source_text = file->lines.items[line->source.number - 1];
-	if (!annotation->binary->elf.written || file->written <= annotation->binary->elf.written)
+	if (!is_newer)
 		return NULL;
 	return add_note(
 		annotation,
