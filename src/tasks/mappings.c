@@ -55,13 +55,19 @@ static struct pp_error *map_in_kernel(struct tasks *tasks, const struct mapping 
 	return NULL;
 }
 
+/* `perf inject --jit` gives the files that it makes their true inodes, but always generation 1. */
+static bool is_injected(const struct mmap_record *mmap)
+{
+	return mmap->inode_generation == 1 && strstr(mmap->path, "/jitted-");
+}
+
 struct pp_error *tasks_apply_mmap(struct tasks *tasks, const struct mmap_record *mmap)
 {
 	struct object_mention mention = {
 		.path = mmap->path,
 		.build_id = mmap->build_id,
 		.inode = mmap->inode,
-		.inode_generation = mmap->inode_generation,
+		.inode_generation = is_injected(mmap) ? 0 : mmap->inode_generation,
 		.is_kernel = mmap->cpumode == PERF_RECORD_MISC_KERNEL,
 		.is_executable = mmap->prot & PROT_EXEC,
 		.is_generated_code = naming_is_generated_code(mmap),
