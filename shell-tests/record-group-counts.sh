@@ -43,7 +43,7 @@ start_on_one_cpu() {
 case_files_are_right_alone_and_together() {
 	need breakpoints perf
 	local form
-	for form in --aio --threads -g --overwrite; do
+	for form in --aio --threads -g --overwrite '-g --overwrite'; do
 		start_on_one_cpu $form
 		record_files 1 20 3
 		expect_totals "1 1" "${files[0]}"
@@ -57,7 +57,7 @@ case_files_are_right_alone_and_together() {
 case_a_dump_is_not_charged_with_what_was_overwritten() {
 	need breakpoints perf
 	local form file samples
-	for form in --aio; do
+	for form in --aio -g; do
 		start_on_one_cpu $form --overwrite -m 1
 		record_files 2000 2000
 		for file in "${files[@]:0:2}"; do

@@ -77,7 +77,7 @@ static struct pp_error *rewrite_sample(struct group_counts *counts,
 	const struct counter_values *values = &sample.read;
 	uint32_t tid = event->attr.flags & PERF_ATTR_INHERIT ? sample.where.tid : 0;
 	uint8_t *words = bytes + (values->words.bytes - record->bytes);
-	bool overwrites = event->attr.flags & PERF_ATTR_WRITE_BACKWARD;
+	bool overwrites = event->attr.flags & PERF_ATTR_WRITE_BACKWARD || event->is_kept_in_memory;
 
 	for (uint32_t member = 0; overwrites && member < values->count; member++) {
 		if (event_table_find(events, counter_values_at(values, member).id) == record->event)

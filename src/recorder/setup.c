@@ -110,8 +110,10 @@ struct pp_error *setup_list_events(const struct record_plan *plan,
 		       attr->sample_type, attr->flags);
 		PP_TRY(event_table_add(sampled, attr, spec->name));
 		vec_last(&sampled->events)->is_kept_in_memory = spec->is_kept_in_memory;
-		if (stored)
-			PP_TRY(event_table_add(stored, &stored_attr, spec->name));
+		if (!stored)
+			continue;
+		PP_TRY(event_table_add(stored, &stored_attr, spec->name));
+		vec_last(&stored->events)->is_kept_in_memory = spec->is_kept_in_memory;
 	}
 	vec_each(descriptors, descriptor) {
 		PP_TRY(event_table_add_id(sampled, descriptor->event, descriptor->id));
