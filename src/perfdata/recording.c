@@ -102,26 +102,31 @@ static void warn_if_file_is_missing(struct recording *recording, const struct na
 	recording->cut_warning.was_given = true;
 }
 
+/* It need have no data.N: `perf inject` puts all the samples in `data`. */
+static struct pp_error *open_directory(struct recording *recording)
+{
+	PP_AUTO(source) struct source directory = {};
+	PP_AUTO(names) struct names files = {};
+
+	PP_TRY(source_open(&directory, recording->path, recording->force));
+	PP_TRY(directory_files_list(&files, recording->path));
+	PP_TRY(open_parts(recording, files.items, files.count));
+	warn_if_file_is_missing(recording, &files);
+	for (size_t i = 1; i < recording->part_count; i++)
+		warn_if_part_is_cut(&recording->parts[i].stream, i - 1,
+				    &recording->description.features);
+	return NULL;
+}
+
 static struct pp_error *open_path(struct recording *recording)
 {
-	PP_AUTO(names) struct names files = {};
-	const struct features *features = &recording->description.features;
 	struct stat status;
 
-	if (!strcmp(recording->path, "-") || stat(recording->path, &status) ||
-	    !S_ISDIR(status.st_mode)) {
-		PP_TRY(open_parts(recording, &recording->path, 1));
-	} else {
-		PP_AUTO(source) struct source directory = {};
-
-		PP_TRY(source_open(&directory, recording->path, recording->force));
-		PP_TRY(directory_files_list(&files, recording->path));
-		PP_TRY(open_parts(recording, files.items, files.count));
-		warn_if_file_is_missing(recording, &files);
-		for (size_t i = 1; i < recording->part_count; i++)
-			warn_if_part_is_cut(&recording->parts[i].stream, i - 1, features);
-	}
-	if (features->directory_version && recording->part_count == 1) {
+	if (strcmp(recording->path, "-") && !stat(recording->path, &status) &&
+	    S_ISDIR(status.st_mode))
+		return open_directory(recording);
+	PP_TRY(open_parts(recording, &recording->path, 1));
+	if (recording->description.features.directory_version) {
 		notify(recording->cut_warning.notifier, NOTICE_WARNING,
 		       "the samples of %s are in data.N files beside it; name the directory that "
 		       "holds them all",
