@@ -1,5 +1,6 @@
-"""What a release has stored keeps opening. The fixtures called v1_* are never made again."""
+"""What a release has stored keeps opening. The fixtures v1_* and v2_* are never made again."""
 
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -16,6 +17,10 @@ SAMPLES = {
     "v1_pipe": 62,
     "v1_zstd": 63,
     "v1_directory": 157,
+    "v2_names": 103,
+    "v2_directory": 112,
+    "v2_group": 28,
+    "v2_group.next": 32,
 }
 # The tests, failures and skips of each, as JUnit counts them.
 RESULTS = {
@@ -58,6 +63,35 @@ def test_feature_161_shows_that_a_part_has_lost_whole_records(tmp_path):
     size_of_first_record = int.from_bytes(part[6:8], "little")
     (copy / "data.1").write_bytes(part[:size_of_first_record])
     assert "data.1" in read("report --stats", copy, tmp_path)[1]
+
+
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name.startswith("v1_")])
+def test_repair_converts_version_1(name, tmp_path):
+    source, converted = RECORDINGS / f"{name}.data", tmp_path / "converted"
+    run([*PPROF, "repair", "-f", "-i", source, "-o", converted])
+    contents = converted.read_bytes()
+    assert not any(contents[80:104]), "a feature bit from 64 up is set"
+    if name in ("v1_names", "v1_zstd", "v1_directory"):
+        assert contents.endswith(b"\2\0\0\0PPROFEND")
+    assert read("script", converted, tmp_path)[0] == read("script", source, tmp_path)[0]
+
+
+def test_generated_code_has_the_names_of_its_time(tmp_path):
+    names = re.findall(r"(?m);(first|second) (\d+)$", stacks("v2_names", tmp_path))
+    assert sorted(names) == [("first", "20"), ("second", "30")]
+
+
+def test_section_162_accounts_for_cpu_time(tmp_path):
+    output, _ = read("report --stdio", RECORDINGS / "v2_directory.data", tmp_path)
+    assert "Unsampled: 0.09 s of 0.20 s" in output
+    assert "0.08 s in the kernel" in output
+
+
+def test_section_163_restarts_the_counts_of_a_group(tmp_path):
+    files = [RECORDINGS / "v2_group.data", RECORDINGS / "v2_group.next.data"]
+    output, _ = run([*PPROF, "script", "-f", "-G", "-F", "period,event", "-i", *files], tmp_path)
+    periods = re.findall(r"(\d+) +cpu-clock", output)
+    assert sum(map(int, periods)) == 28037812 + 32067708  # as perf counts each file
 
 
 def test_an_archive_names_its_recording(tmp_path):

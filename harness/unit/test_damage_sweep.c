@@ -31,6 +31,7 @@ static const struct specimen specimens[] = {
 	{ "calls.data", NULL, FORM_FILE },
 	{ "group.data", NULL, FORM_FILE },
 	{ "v1_names.data", NULL, FORM_FILE },
+	{ "v2_group.data", NULL, FORM_FILE },
 	{ "zstd.data", NULL, FORM_COMPRESSED },
 	{ "pipe.data", NULL, FORM_PIPE },
 	{ "directory.data", "data", FORM_FILE },
