@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "symbols/name_parts.h"
 
+enum { PREFETCH_DISTANCE = 16, PREFETCH_BYTES = 64 };
+
 struct alias {
 	const struct symtab_entry *entry;
 	const char *name;
@@ -29,8 +31,8 @@ static struct pp_error *list_overloads(struct symtab *table)
 		return NULL;
 	PP_TRY(vec_reserve(&table->overloads.all, table->entries.count));
 	vec_each(&table->entries, entry) {
-		if (entry + 8 <= vec_last(&table->entries))
-			prefetch(entry[8].symbol.name);
+		if (vec_last(&table->entries) - entry >= PREFETCH_DISTANCE)
+			prefetch_ends(entry[PREFETCH_DISTANCE].symbol.name, PREFETCH_BYTES);
 		PP_TRY(overloads_add(&table->overloads, symbol_linker_name(&entry->symbol)));
 	}
 	return NULL;

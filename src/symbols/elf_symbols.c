@@ -6,6 +6,8 @@ struct source {
 	const char *names; /* a copy that outlives the file, with a NUL after it */
 	size_t names_size;
 	bool linker_can_fold;
+	size_t section_index; /* of the last symbol, since the next is usually in the same */
+	GElf_Shdr section;
 };
 
 static enum binding binding_of(const GElf_Sym *symbol)
@@ -64,16 +66,24 @@ static bool may_be_folded(const struct source *source, const GElf_Sym *symbol, c
 		(name[0] == '_' && (name[1] == 'Z' || name[1] == 'R')));
 }
 
-static bool make_entry(const struct source *source, const GElf_Sym *symbol,
-		       struct symtab_entry *entry)
+static bool find_section(struct source *source, size_t index, GElf_Shdr *section)
+{
+	if (index != source->section_index &&
+	    !gelf_getshdr(elf_getscn(source->file->elf, index), &source->section))
+		source->section = (GElf_Shdr){};
+	source->section_index = index;
+	*section = source->section;
+	return section->sh_flags & SHF_ALLOC;
+}
+
+static bool make_entry(struct source *source, const GElf_Sym *symbol, struct symtab_entry *entry)
 {
 	uint64_t address = symbol->st_value, size = symbol->st_size, offset;
 	const char *name = source->names + MIN_OF(symbol->st_name, source->names_size);
 	GElf_Shdr section;
 
 	if (!*name || symbol->st_shndx == SHN_UNDEF || symbol->st_shndx >= SHN_LORESERVE ||
-	    !gelf_getshdr(elf_getscn(source->file->elf, symbol->st_shndx), &section) ||
-	    !(section.sh_flags & SHF_ALLOC) ||
+	    !find_section(source, symbol->st_shndx, &section) ||
 	    !names_something(symbol, name, section.sh_flags & SHF_EXECINSTR))
 		return false;
 	if (source->file->header.e_machine == EM_ARM && GELF_ST_TYPE(symbol->st_info) != STT_OBJECT)
