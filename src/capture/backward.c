@@ -45,11 +45,21 @@ static void await_harmful_writers(const struct ring_set *set)
 	}
 }
 
+static uint64_t read_ring(struct backward_set *backward, const struct ring *ring,
+			  struct out *records)
+{
+	size_t start = records->size;
+	uint64_t head = ring_read_backward(ring, &backward->scratch, records);
+
+	id_aliases_apply(backward->set.aliases, records, start);
+	return head;
+}
+
 static void read_all(struct backward_set *backward, struct out *records)
 {
 	await_harmful_writers(&backward->set);
 	vec_each(&backward->set.rings, fed)
-		fed->ring.dumped_head = ring_read_backward(&fed->ring, &backward->scratch, records);
+		fed->ring.dumped_head = read_ring(backward, &fed->ring, records);
 }
 
 struct pp_error *backward_set_move(struct backward_set *backward, enum backward_state state,
@@ -83,7 +93,7 @@ struct pp_error *backward_set_dump(struct backward_set *backward, struct out *re
 void backward_set_peek(struct backward_set *backward, struct out *records)
 {
 	vec_each(&backward->set.rings, fed)
-		ring_read_backward(&fed->ring, &backward->scratch, records);
+		read_ring(backward, &fed->ring, records);
 }
 
 void backward_set_fini(struct backward_set *backward)

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "capture/refusal.h"
+#include "host/cpus.h"
 
 /* The events from `first` up to `end`. One that stands alone is a group of one. */
 struct group {
@@ -242,5 +243,35 @@ struct pp_error *opening_open_threads(struct opening *opening, const struct id_s
 		if (opening->target->kind != TARGET_CPUS) /* for uncore events */
 			PP_TRY(open_on_cpus(opening, EVERY_THREAD));
 	} while (opening->is_outdated);
+	return NULL;
+}
+
+struct pp_error *descriptors_open_more(struct descriptors *descriptors,
+				       const struct machine *machine,
+				       const struct event_specs *specs, const struct target *target)
+{
+	PP_AUTO(vec) struct event_specs copies = {}; /* shallow */
+	PP_AUTO(id_set) struct id_set tids = {};
+	PP_AUTO(opening)
+	struct opening opening = { descriptors, machine, &copies, target,
+				   .adaptation.machine = machine };
+
+	vec_each(specs, spec) {
+		PP_TRY(id_set_add(&opening.accepted, (int32_t)copies.count));
+		PP_TRY(vec_push(&copies, *spec));
+		vec_last(&copies)->attr.flags &= ~PERF_ATTR_ENABLE_ON_EXEC;
+	}
+	PP_TRY(target_list_cpus(target, &machine->host, &opening.cpus));
+	PP_TRY(cpus_online(&machine->host, &opening.online));
+	PP_TRY(target_list_threads(target, &machine->host, &tids));
+	vec_each(&tids, tid) {
+		size_t first = descriptors->count;
+		PP_AUTO(pp_error) struct pp_error *refusal = open_thread(&opening, *tid);
+
+		if (refusal == pp_out_of_memory())
+			return refusal;
+		if (refusal)
+			descriptors_close_from(descriptors, first);
+	}
 	return NULL;
 }

@@ -24,5 +24,14 @@ struct opening {
 PP_MUST_USE struct pp_error *opening_open_threads(struct opening *opening,
 						  const struct id_set *tids);
 
+/*
+ * Adds descriptors for the threads of @target, with events that are open already, so without
+ * fallbacks. They are disabled. Threads that cannot be observed are left out.
+ */
+PP_MUST_USE struct pp_error *descriptors_open_more(struct descriptors *descriptors,
+						   const struct machine *machine,
+						   const struct event_specs *specs,
+						   const struct target *target);
+
 void opening_fini(struct opening *opening);
 PP_DEFINE_AUTO_FINI(opening)

@@ -1,23 +1,40 @@
 #include "capture/ring_set.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <sched.h>
 
+#include "abi/stack_copy.h"
 #include "host/cpus.h"
+
+static struct fed_ring *find_ring(const struct ring_set *set, struct site site, enum ring_kind kind)
+{
+	vec_each(&set->rings, fed) {
+		if (fed->kind == kind && fed->site.cpu == site.cpu &&
+		    (site.cpu != ANY_CPU || fed->site.tid == site.tid))
+			return fed;
+	}
+	return NULL;
+}
 
 struct pp_error *ring_set_add(struct ring_set *set, const struct descriptor *descriptor,
 			      enum ring_kind kind)
 {
-	struct site site = descriptor->site;
+	struct fed_ring *fed = find_ring(set, descriptor->site, kind);
 
-	vec_each(&set->rings, fed) {
-		if (fed->kind == kind && fed->site.cpu == site.cpu &&
-		    (site.cpu != ANY_CPU || fed->site.tid == site.tid))
-			return vec_push(&fed->feeders, descriptor->fd);
+	if (fed && fed->ring.control) {
+		int result = set->kernel->ioctl(set->kernel, descriptor->fd,
+						PERF_EVENT_IOC_SET_OUTPUT, fed->owner);
+
+		if (result < 0)
+			return pp_errno(-result, "cannot make events share a ring");
 	}
-	PP_TRY(vec_push(&set->rings, (struct fed_ring){ .kind = kind, .site = site }));
-	return vec_push(&vec_last(&set->rings)->feeders, descriptor->fd);
+	if (!fed) {
+		PP_TRY(vec_push(&set->rings, (struct fed_ring){ .kind = kind,
+								.site = descriptor->site,
+								.owner = descriptor->fd }));
+		fed = vec_last(&set->rings);
+	}
+	return vec_push(&fed->feeders, descriptor->fd);
 }
 
 /*
@@ -60,17 +77,6 @@ bool ring_set_is_fed(const struct ring_set *set)
 	return false;
 }
 
-bool ring_set_is_choked(const struct ring_set *set)
-{
-	vec_each(&set->rings, fed) {
-		const struct ring *ring = &fed->ring;
-
-		if (ring->size - ring_pending(ring) < MIN_OF((size_t)PATH_MAX, ring->size / 4))
-			return true;
-	}
-	return false;
-}
-
 bool ring_set_was_full(const struct ring_set *set)
 {
 	vec_each(&set->rings, fed) {
@@ -107,18 +113,36 @@ static void approach(const struct fed_ring *fed)
 		cpus_move_to(&fed->near);
 }
 
+static void drain_ring(struct ring_set *set, struct ring *ring, struct out *records)
+{
+	size_t start = records->size;
+
+	if (set->interleaving.attr) {
+		interleaving_drain(&set->interleaving, ring);
+	} else if (!set->events) {
+		ring_drain(ring, records);
+		id_aliases_apply(set->aliases, records, start);
+	} else if (!set->aliases) {
+		ring_drain_trimmed(ring, set->events, &set->scratch, records);
+	} else { /* trimming needs the ids that it knows */
+		set->scratch.size = 0;
+		ring_drain(ring, &set->scratch);
+		id_aliases_apply(set->aliases, &set->scratch, 0);
+		records->errnum = records->errnum ?: set->scratch.errnum;
+		records_append_trimmed(records, set->events, records_in(&set->scratch));
+	}
+}
+
 void ring_set_drain(struct ring_set *set, struct out *records)
 {
 	size_t earlier = records->size;
 
 	vec_each(&set->rings, fed) {
 		approach(fed);
-		if (set->interleaving.attr)
-			interleaving_drain(&set->interleaving, &fed->ring);
-		else if (set->events)
-			ring_drain_trimmed(&fed->ring, set->events, &set->scratch, records);
-		else
-			ring_drain(&fed->ring, records);
+		fed->ring.was_choked = false;
+		fed->drained_from = records->size;
+		drain_ring(set, &fed->ring, records);
+		fed->drained_size = records->size - fed->drained_from;
 	}
 	if (set->interleaving.attr)
 		interleaving_flush(&set->interleaving, records);

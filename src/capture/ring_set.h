@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include "capture/descriptors.h"
+#include "capture/id_aliases.h"
 #include "capture/interleave.h"
 #include "capture/live_tasks.h"
 
@@ -17,8 +18,10 @@ struct fed_ring {
 	struct ring ring;
 	enum ring_kind kind;
 	struct site site; /* of the first of the descriptors that share it */
+	int owner; /* that descriptor */
 	VEC(int) feeders; /* descriptors that have not hung up; borrowed */
 	struct id_set near; /* the CPUs to drain it from; empty for any */
+	size_t drained_from, drained_size; /* where the last drain put its records */
 };
 
 /* Zeroed, it is empty. */
@@ -29,12 +32,16 @@ struct ring_set {
 	VEC(struct fed_ring) rings;
 	VEC(struct pollfd) watched;
 	const struct event_table *events; /* if samples have stack copies to trim; borrowed */
+	const struct id_aliases *aliases; /* or NULL; borrowed */
 	struct out scratch;
 	struct interleaving interleaving; /* in use if it has an attr */
 	struct live_tasks tasks; /* for a kernel whose descriptors never hang up */
 };
 
-/* Has @descriptor feed the ring of @kind at its site. capture/ring_mapping.h maps the rings. */
+/*
+ * Has @descriptor feed the ring of @kind at its site. capture/ring_mapping.h maps the rings; after
+ * that, the ring must exist.
+ */
 PP_MUST_USE struct pp_error *ring_set_add(struct ring_set *set, const struct descriptor *descriptor,
 					  enum ring_kind kind);
 
@@ -50,9 +57,6 @@ bool ring_set_is_fed(const struct ring_set *set);
 
 /* Whether any ring `was_full`. */
 bool ring_set_was_full(const struct ring_set *set);
-
-/* Whether a ring is so full that a record of a process or a mapping may not have fitted. */
-bool ring_set_is_choked(const struct ring_set *set);
 
 bool ring_set_is_empty(const struct ring_set *set);
 

@@ -53,6 +53,12 @@ PP_MUST_USE struct pp_error *proc_read_task(const struct host *host, int32_t tid
 PP_MUST_USE struct pp_error *proc_read_identity(const struct host *host, int32_t pid,
 						struct proc_identity *identity);
 
+/* Of a process's main thread. While it is loading, an exec has yet to map the program. */
+enum proc_phase { PROC_ENDING, PROC_LOADING, PROC_RUNNING };
+
+/* One that cannot be found counts as ending. */
+enum proc_phase proc_phase_of(const struct host *host, int32_t pid);
+
 /* What a visitor is given is borrowed. Its first error ends the walk. */
 typedef struct pp_error *proc_mapping_visitor(void *context, const struct proc_mapping *mapping);
 typedef struct pp_error *proc_module_visitor(void *context, const struct proc_module *module);

@@ -9,8 +9,10 @@
 #include "capture/abi_features.h"
 #include "host/cpus.h"
 #include "recorder/copies.h"
+#include "recorder/loss_recovery.h"
 #include "recorder/moved_text.h"
 #include "recorder/preamble.h"
+#include "recorder/set_id.h"
 #include "recorder/setup.h"
 
 enum { ROUND_INTERVAL_MS = 50, MOST_WAITING_BYTES = 64 << 20 };
@@ -27,8 +29,8 @@ struct collector {
 	struct descriptors descriptors;
 	struct rings rings;
 	struct out round, dump;
-	bool may_lack_tasks;
-	uint64_t tasks_read_at;
+	struct loss_recovery recovery;
+	struct set_id_watch set_id;
 	uint64_t lost_by_kernels_count;
 
 	pthread_mutex_t lock; /* of the rest */
@@ -43,33 +45,15 @@ static struct pp_error *drain(struct collector *collector, bool is_last)
 {
 	struct rings *rings = &collector->rings;
 
-	collector->round.size = collector->dump.size = 0;
+	collector->dump.size = 0;
 	PP_TRY(backward_set_dump(&rings->backward, &collector->dump));
 
 	records_append_trimmed(&collector->round, &collector->events, records_in(&collector->dump));
-
-	bool is_choked = ring_set_is_choked(&rings->forward);
-
-	collector->may_lack_tasks |= is_choked;
-	ring_set_drain(&rings->forward, &collector->round);
+	loss_recovery_drain(&collector->recovery, &rings->forward, &collector->round);
 	/* A LOST record comes only with the next record that fits, and there may be none. */
-	if (is_choked || (is_last && backward_set_has_rings(&rings->backward)))
+	if (collector->recovery.is_needed || (is_last && backward_set_has_rings(&rings->backward)))
 		PP_TRY(descriptors_count_lost(&collector->descriptors, &collector->plan->events,
 					      &collector->lost_by_kernels_count));
-	return out_flush(&collector->round);
-}
-
-/* A process whose records were lost would stay nameless. Once a second, as we are behind. */
-static struct pp_error *recover_tasks(struct collector *collector)
-{
-	uint64_t now = clock_read(CLOCK_MONOTONIC);
-
-	if (!collector->may_lack_tasks || now - collector->tasks_read_at < NS_PER_SECOND)
-		return NULL;
-	collector->tasks_read_at = now;
-	collector->may_lack_tasks = false;
-	PP_TRY(preamble_encode_again(&collector->round, collector->host, &collector->plan->target,
-				     &collector->events, context_newest(collector->context)));
 	return out_flush(&collector->round);
 }
 
@@ -107,30 +91,39 @@ static struct pp_error *add_to_backlog(struct collector *collector)
 
 static struct pp_error *pass_on_round(struct collector *collector)
 {
+	PP_TRY(loss_recovery_run(&collector->recovery, collector->context, &collector->round));
+	PP_TRY(set_id_watch_note(&collector->set_id, &collector->round));
 	PP_TRY(moved_text_restore(&collector->round, collector->host, &collector->events));
 	pthread_mutex_lock(&collector->lock);
 
 	struct pp_error *error = add_to_backlog(collector);
 
 	pthread_mutex_unlock(&collector->lock);
+	collector->round.size = 0;
 	return error;
 }
 
 static struct pp_error *collect(struct collector *collector)
 {
 	bool has_command = collector->plan->target.kind == TARGET_COMMAND;
+	struct set_id_watch *set_id = &collector->set_id;
 	struct pollfd stop = { collector->stop_fd, .events = POLLIN };
 
 	cpus_ask_for_short_turns();
-	for (bool is_last = false; !is_last;) {
-		PP_TRY(ring_set_wait(&collector->rings.forward, &stop, 1, ROUND_INTERVAL_MS));
-		/* A command can outlive its events, by running a set-user-ID program. */
-		is_last = stop.revents || (!has_command && !rings_are_fed(&collector->rings));
+	for (bool is_last = false, has_exited = false; !is_last;) {
+		PP_TRY(ring_set_wait(&collector->rings.forward, &stop, 1,
+				     set_id_watch_is_busy(set_id) ? 1 : ROUND_INTERVAL_MS));
+		is_last = stop.revents || has_exited;
 		if (is_last)
 			PP_TRY(descriptors_disable(&collector->descriptors));
 		PP_TRY(drain(collector, is_last));
-		PP_TRY(recover_tasks(collector));
+		if (!is_last && loss_recovery_is_postponed(&collector->recovery))
+			continue;
 		PP_TRY(pass_on_round(collector));
+		PP_TRY(set_id_watch_follow(set_id, collector->context, NULL, &collector->round));
+		/* A command can outlive its events, by running a set-user-ID program. */
+		has_exited = !has_command && !rings_are_fed(&collector->rings) &&
+			     !set_id_watch_is_busy(set_id);
 	}
 	return NULL;
 }
@@ -199,6 +192,13 @@ struct pp_error *collector_start(struct record_plan *plan, const struct machine 
 		return pp_errno(errno, "cannot prepare to collect samples");
 	setup_allocator();
 	PP_TRY(open_events(collector, plan, machine));
+	collector->recovery =
+		(struct loss_recovery){ &machine->host, &plan->target, &collector->events,
+					&plan->events, .descriptors = &collector->descriptors };
+	collector->set_id =
+		(struct set_id_watch){ machine,		  &plan->target,
+				       &plan->events,	  &collector->descriptors,
+				       &collector->rings, .aliases.events = &collector->events };
 	PP_TRY(context_new(&collector->events, false, &collector->context));
 	PP_TRY(preamble_encode(&collector->round, machine, &plan->target, &collector->events));
 	PP_TRY(out_flush(&collector->round));
@@ -264,6 +264,7 @@ void collector_free(struct collector *collector)
 	out_fini(&collector->round);
 	out_fini(&collector->dump);
 	context_free(collector->context);
+	set_id_watch_fini(&collector->set_id);
 	rings_fini(&collector->rings);
 	descriptors_fini(&collector->descriptors);
 	event_table_fini(&collector->events);

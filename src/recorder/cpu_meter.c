@@ -233,9 +233,9 @@ static uint64_t total_of(const struct cpu_measurement *measurement)
 	uint64_t counted =
 		measurement->is_timed ? excess(usage->running, usage->stolen) : usage->own;
 
-	if (measurement->covers_tree || measurement->has_set_id)
+	if (measurement->covers_tree)
 		return MAX_OF(counted, usage->tree);
-	return counted;
+	return measurement->has_set_id ? MAX_OF(counted, usage->own) : counted;
 }
 
 /* Converts units of the timed event. Unlike a clock, cycles count only in the sampled modes. */

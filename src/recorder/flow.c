@@ -2,9 +2,7 @@
 
 #include "abi/attr.h"
 #include "abi/stack_copy.h"
-#include "base/clock.h"
 #include "recorder/moved_text.h"
-#include "recorder/preamble.h"
 
 enum { MAIN_PART = 0 };
 
@@ -18,7 +16,7 @@ static struct pp_error *store(struct flow *flow, struct out *records)
 static struct pp_error *observe(struct flow *flow, struct out *records)
 {
 	PP_TRY(moved_text_restore(records, flow->host, &flow->sampled_events));
-	return flow->context ? context_observe(flow->context, records) : NULL;
+	return context_observe(flow->context, records);
 }
 
 static struct pp_error *start_file(struct flow *flow, struct out *tasks)
@@ -68,8 +66,7 @@ struct pp_error *flow_start(struct flow *flow, enum snapshots snapshots, struct 
 	}
 	flow->only_dumps &= has_dumps && !flow->aux.tracer.kind;
 	flow->only_overwrites = flow->only_dumps && !flow->history_size;
-	if (snapshots == SNAPSHOTS_SWITCH || flow->only_dumps)
-		PP_TRY(context_new(&flow->events, flow->only_overwrites, &flow->context));
+	PP_TRY(context_new(&flow->events, flow->only_overwrites, &flow->context));
 	PP_TRY(start_resolver(flow, has_dumps));
 	PP_TRY(observe(flow, preamble));
 	return start_file(flow, preamble);
@@ -86,6 +83,7 @@ static struct pp_error *finish_round(struct flow *flow)
 {
 	struct out *round = &flow->round;
 
+	PP_TRY(set_id_watch_note(&flow->set_id, round));
 	PP_TRY(observe(flow, round));
 	if (flow->only_overwrites) {
 		records_select(round, false, &flow->scratch);
@@ -96,42 +94,23 @@ static struct pp_error *finish_round(struct flow *flow)
 	return resolver_write(flow->resolver, PARCEL_ROUND, MAIN_PART, round);
 }
 
-static void drain_rings(struct flow *flow)
+static struct pp_error *drain_rings(struct flow *flow)
 {
-	flow->may_lack_tasks |= flow->context && ring_set_is_choked(&flow->rings.forward);
-	ring_set_drain(&flow->rings.forward, &flow->round);
-}
-
-/*
- * A process whose records were lost would be nameless in every later file, so /proc is read again,
- * as of the last record that got through. Once a second at most, since we are behind already.
- */
-static struct pp_error *recover_tasks(struct flow *flow)
-{
-	uint64_t second = clock_read(CLOCK_MONOTONIC) / NS_PER_SECOND;
-
-	if (second == flow->tasks_read_at)
-		return NULL;
-	flow->tasks_read_at = second;
-	flow->may_lack_tasks = false;
-	PP_TRY(preamble_encode_again(&flow->round, flow->host, flow->target, &flow->events,
-				     context_newest(flow->context)));
-	return finish_round(flow);
-}
-
-static struct pp_error *run_round(struct flow *flow)
-{
-	drain_rings(flow);
-	PP_TRY(finish_round(flow));
-	return flow->may_lack_tasks ? recover_tasks(flow) : NULL;
+	loss_recovery_drain(&flow->recovery, &flow->rings.forward, &flow->round);
+	return loss_recovery_run(&flow->recovery, flow->context, &flow->round);
 }
 
 struct pp_error *flow_drain(struct flow *flow)
 {
 	if (!resolver_wants_round(flow->resolver, &flow->rings.forward) && !flow->aux.tracer.kind &&
-	    !flow->may_lack_tasks)
+	    !flow_is_busy(flow) && rings_are_fed(&flow->rings))
 		return NULL;
-	PP_TRY(run_round(flow));
+	loss_recovery_drain(&flow->recovery, &flow->rings.forward, &flow->round);
+	if (loss_recovery_is_postponed(&flow->recovery))
+		return NULL;
+	PP_TRY(loss_recovery_run(&flow->recovery, flow->context, &flow->round));
+	PP_TRY(finish_round(flow));
+	PP_TRY(set_id_watch_follow(&flow->set_id, flow->context, flow->lanes, &flow->round));
 	if (!flow->only_overwrites || !context_wants_sweep(flow->context))
 		return NULL;
 	backward_set_peek(&flow->rings.backward, &flow->dump);
@@ -158,7 +137,8 @@ static struct pp_error *take_dump(struct flow *flow)
 static struct pp_error *store_everything(struct flow *flow, bool with_trace)
 {
 	PP_TRY(take_dump(flow));
-	PP_TRY(run_round(flow));
+	PP_TRY(drain_rings(flow));
+	PP_TRY(finish_round(flow));
 	if (flow->only_overwrites) {
 		PP_TRY(context_write_for_dump(flow->context, &flow->dump, &flow->scratch));
 		PP_TRY(store(flow, &flow->scratch));
@@ -170,7 +150,10 @@ static struct pp_error *store_everything(struct flow *flow, bool with_trace)
 
 struct pp_error *flow_measure(struct flow *flow)
 {
-	return flow->meter ? cpu_meter_take(flow->meter, &flow->measured) : NULL;
+	if (flow->meter)
+		PP_TRY(cpu_meter_take(flow->meter, &flow->measured));
+	flow->measured.has_set_id = flow->set_id.has_found;
+	return NULL;
 }
 
 static struct pp_error *end_file(struct flow *flow, enum parcel_kind kind)
@@ -185,7 +168,7 @@ static struct pp_error *end_file(struct flow *flow, enum parcel_kind kind)
  */
 static struct pp_error *switch_files(struct flow *flow)
 {
-	drain_rings(flow);
+	PP_TRY(drain_rings(flow));
 	if (!flow->only_overwrites)
 		records_select(&flow->round, true, &flow->scratch);
 	PP_TRY(store(flow, &flow->scratch));
@@ -231,6 +214,7 @@ void flow_fini(struct flow *flow)
 	resolver_free(flow->resolver);
 	sink_free(flow->sink);
 	context_free(flow->context);
+	set_id_watch_fini(&flow->set_id);
 	out_fini(&flow->round);
 	out_fini(&flow->dump);
 	out_fini(&flow->scratch);

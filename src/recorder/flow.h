@@ -4,13 +4,14 @@
 #include "recorder/aux_set.h"
 #include "recorder/context.h"
 #include "recorder/lanes.h"
+#include "recorder/loss_recovery.h"
 #include "recorder/rings.h"
+#include "recorder/set_id.h"
 #include "recorder/sink.h"
 
 /* Its owner sets up the fields down to `sink`. The rest starts zeroed. */
 struct flow {
 	const struct host *host;
-	const struct target *target;
 	struct rings rings;
 	struct aux_set aux;
 	struct event_table events; /* as they are stored */
@@ -18,16 +19,16 @@ struct flow {
 	struct off_cpu_options off_cpu;
 	size_t history_size; /* for the events that are kept in memory; 0 if there are none */
 	struct cpu_meter *meter; /* or NULL */
+	struct loss_recovery recovery;
+	struct set_id_watch set_id;
 	struct sink *sink;
 
 	struct resolver *resolver;
 	struct lanes *lanes;
-	struct task_context *context; /* NULL if there can be only one file, and no dump */
+	struct task_context *context;
 	bool only_dumps; /* once to a file, which needs only the task records of that dump */
 	bool only_overwrites; /* likewise, and the dump is of backward rings */
 	bool has_paused; /* while events were running */
-	bool may_lack_tasks; /* a ring has overflowed since /proc was last read */
-	uint64_t tasks_read_at; /* in seconds of the monotonic clock */
 	struct cpu_measurement measured; /* for the file that is ending */
 	struct out round, dump, scratch;
 };
@@ -44,6 +45,12 @@ PP_MUST_USE struct pp_error *flow_commit(struct flow *flow);
 
 /* Drains the main thread's forward rings, if that is worth while. */
 PP_MUST_USE struct pp_error *flow_drain(struct flow *flow);
+
+/* Whether the next drain should come soon, and the target may only seem to have exited. */
+static inline bool flow_is_busy(const struct flow *flow)
+{
+	return flow->recovery.is_needed || set_id_watch_is_busy(&flow->set_id);
+}
 
 /* Stores all that any ring holds. With @switches, it then starts the next file. */
 PP_MUST_USE struct pp_error *flow_snapshot(struct flow *flow, bool switches);

@@ -23,8 +23,8 @@ static bool sees_kernel(const struct event_table *events)
 	return false;
 }
 
-static struct pp_error *list_processes(const struct target *target, const struct host *host,
-				       struct id_set *pids)
+struct pp_error *preamble_list_processes(const struct target *target, const struct host *host,
+					 struct id_set *pids)
 {
 	PP_AUTO(id_set) struct id_set tids = {};
 
@@ -58,7 +58,7 @@ static struct pp_error *add_processes(struct snapshot *snapshot, const struct ta
 
 		comm_record_encode(snapshot->records, &comm, &snapshot->trailer);
 	}
-	PP_TRY(list_processes(target, snapshot->host, &pids));
+	PP_TRY(preamble_list_processes(target, snapshot->host, &pids));
 	vec_each(&pids, pid)
 		PP_TRY(snapshot_process(snapshot, *pid));
 	return NULL;
@@ -88,17 +88,14 @@ struct pp_error *preamble_encode(struct out *records, const struct machine *mach
 	return NULL;
 }
 
-struct pp_error *preamble_encode_again(struct out *records, const struct host *host,
-				       const struct target *target,
-				       const struct event_table *events, uint64_t time)
+struct pp_error *preamble_encode_processes(struct out *records, const struct host *host,
+					   const struct id_set *pids,
+					   const struct event_table *events, uint64_t time)
 {
-	PP_AUTO(id_set) struct id_set pids = {};
 	PP_AUTO(snapshot)
 	struct snapshot snapshot = { host, records, .trailer = own_trailer(events, time) };
 
-	PP_TRY(list_processes(target, host, &pids));
-	PP_TRY(proc_add_descendants(host, &pids));
-	vec_each(&pids, pid)
+	vec_each(pids, pid)
 		PP_TRY(snapshot_process(&snapshot, *pid));
-	return NULL;
+	return out_flush(records);
 }

@@ -14,7 +14,12 @@ PP_MUST_USE struct pp_error *preamble_encode(struct out *records, const struct m
 					     const struct target *target,
 					     const struct event_table *events);
 
-/* Appends the processes of @target and their descendants as they are now, but as of @time. */
-PP_MUST_USE struct pp_error *preamble_encode_again(struct out *records, const struct host *host,
-						   const struct target *target,
-						   const struct event_table *events, uint64_t time);
+/* Adds the processes of @target to @pids. */
+PP_MUST_USE struct pp_error *preamble_list_processes(const struct target *target,
+						     const struct host *host, struct id_set *pids);
+
+/* Appends those processes as they are now, but as of @time. */
+PP_MUST_USE struct pp_error *preamble_encode_processes(struct out *records, const struct host *host,
+						       const struct id_set *pids,
+						       const struct event_table *events,
+						       uint64_t time);

@@ -94,6 +94,13 @@ static struct pp_error *open_output(struct recorder *recorder)
 		(struct cpu_meter){ flow->host, &plan->target, &recorder->workload, &plan->events,
 				    .descriptors = &recorder->descriptors };
 	flow->meter = &recorder->meter;
+	flow->recovery =
+		(struct loss_recovery){ flow->host, &plan->target, &flow->events, &plan->events,
+					.descriptors = &recorder->descriptors };
+	flow->set_id =
+		(struct set_id_watch){ recorder->machine, &plan->target,
+				       &plan->events,	  &recorder->descriptors,
+				       &flow->rings,	  .aliases.events = &flow->sampled_events };
 	PP_TRY(cpu_meter_start(flow->meter));
 	PP_TRY(preamble_encode(&preamble, recorder->machine, &plan->target, &flow->events));
 	PP_TRY(flow_start(flow, snapshots_of(plan), &preamble));
@@ -136,6 +143,8 @@ static struct pp_error *wait_for_news(struct recorder *recorder, struct pollfd w
 	/* A command maps most of its code as it starts, and may be gone soon after. */
 	recorder->wait_ms =
 		MIN_OF(recorder->wait_ms + DRAIN_INTERVAL_STEP_MS, (int)DRAIN_INTERVAL_MS);
+	if (flow_is_busy(flow))
+		recorder->wait_ms = 1;
 	return ring_set_wait(&flow->rings.forward, watched, WATCH_COUNT, recorder->wait_ms);
 }
 
@@ -165,7 +174,8 @@ static enum ending find_ending(struct recorder *recorder, struct signal_news sig
 	if (signals.stop_signal || sink.is_full)
 		return ASKED_TO_STOP;
 	/* A command can outlive its events, by running a set-user-ID program. */
-	if (recorder->plan->target.kind != TARGET_COMMAND && !rings_are_fed(&recorder->flow.rings))
+	if (recorder->plan->target.kind != TARGET_COMMAND &&
+	    !rings_are_fed(&recorder->flow.rings) && !flow_is_busy(&recorder->flow))
 		return TARGET_EXITED;
 	return NOT_ENDED;
 }
@@ -281,8 +291,7 @@ static int wait_status_of(const struct recorder *recorder)
 struct pp_error *recorder_run(struct record_plan *plan, const struct machine *machine,
 			      struct record_outcome *outcome)
 {
-	struct recorder recorder = { plan, machine,
-				     .flow = { .host = &machine->host, .target = &plan->target } };
+	struct recorder recorder = { plan, machine, .flow.host = &machine->host };
 	uint64_t rate_limit = sampling_rate_limit(&machine->host);
 
 	setup_allocator();

@@ -104,6 +104,16 @@ struct pp_error *rings_map(struct rings *rings, const struct machine *machine,
 	return backward_set_move(&rings->backward, BACKWARD_RUNNING, NULL);
 }
 
+struct pp_error *rings_join(struct rings *rings, const struct event_specs *specs,
+			    const struct descriptor *descriptor, const struct id_aliases *aliases)
+{
+	enum ring_kind kind = kind_for(&specs->items[descriptor->event]);
+	struct ring_set *set = set_for(rings, kind, descriptor->site.cpu);
+
+	set->aliases = aliases;
+	return ring_set_add(set, descriptor, kind);
+}
+
 void rings_trim(struct rings *rings, const struct event_table *events)
 {
 	rings->forward.events = events;

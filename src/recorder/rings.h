@@ -41,6 +41,12 @@ PP_MUST_USE struct pp_error *rings_map(struct rings *rings, const struct machine
 				       const struct event_specs *specs,
 				       const struct ring_options *options);
 
+/* Has a later @descriptor feed the ring of its CPU. Borrows @aliases. Not while lanes are running.
+ */
+PP_MUST_USE struct pp_error *rings_join(struct rings *rings, const struct event_specs *specs,
+					const struct descriptor *descriptor,
+					const struct id_aliases *aliases);
+
 /* Has forward rings trim the stack copies of @events, which is borrowed. */
 void rings_trim(struct rings *rings, const struct event_table *events);
 

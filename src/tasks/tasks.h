@@ -15,6 +15,9 @@
 enum { IDLE_TID = 0 };
 #define OUTSIDE_COMM "[outside-pidns]"
 
+/* The recorder's name for a mapping or a command that lost records have put in doubt. */
+#define UNKNOWN_PATH "[unknown]"
+
 struct process {
 	struct space space;
 	size_t inherited_mappings; /* how many it was forked with */

@@ -99,9 +99,9 @@ static void write_line(struct out *out, const struct timeline *timeline,
 		       const struct unnamed *unnamed, bool is_verbose)
 {
 	write_counts(out, unnamed);
-	if (unnamed->object)
+	if (unnamed->object && strcmp(unnamed->object->path, UNKNOWN_PATH) != 0)
 		write_cause(out, &timeline->tasks, unnamed->object, is_verbose);
-	else if (timeline->gaps.counts[GAP_LOST_RECORDS])
+	else if (unnamed->object || timeline->gaps.counts[GAP_LOST_RECORDS])
 		out_string(out,
 			   " in no known mapping (records were lost; record with a larger -m)\n");
 	else

@@ -1,0 +1,89 @@
+#!/bin/bash
+# The kernel takes its events from a set-user-ID program. Root follows it; others are told.
+. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/recording.bash"
+
+FAULTS=(-e page-faults:u -c 1)
+
+changes_user() {
+	echo "this file system ignores set-user-ID bits"
+	[[ $(./id -u) == 54321 ]]
+}
+
+# Copies programs to here, as those of another user.
+make_set_id() {
+	local program
+	need root sampling
+	for program in id "$@"; do
+		install -o 54321 -m 4755 "$(command -v "$program")" .
+	done
+	skip_unless root changes_user
+}
+
+descriptors_of_recorder() {
+	find "/proc/$recorder/fd" -lname '*perf_event*' | wc -l
+}
+
+has_attached_again() {
+	(($(descriptors_of_recorder) > $1)) && is_in_state S "$recorder"
+}
+
+# The target is a shell that runs its arguments after one line. `faults` then waits for another.
+GATED=(sh -c 'echo ready; read -r _; eval "$*"' sh)
+
+run_set_id_program() {
+	local before
+	before=$(descriptors_of_recorder)
+	ask go
+	wait_until has_attached_again "$before"
+	release
+	finish "$recorder"
+	expect_status 0
+}
+
+of_a_child() {
+	make_set_id faults
+	start_held pprof record "$@" "${GATED[@]}" './faults 100 child; true' 2>stderr
+	recorder=$target
+	run_set_id_program
+	expect_touches 200
+}
+
+case_root_follows_a_child() { of_a_child "${FAULTS[@]}"; }
+case_with_threads_and_stacks() { of_a_child "${FAULTS[@]}" --threads -g -m 8192; }
+case_with_overwriting_rings() { of_a_child "${FAULTS[@]}" --overwrite; }
+
+case_with_counts_of_a_group() {
+	need abi-6.12
+	of_a_child -e '{page-faults:u,dummy:u}:S' -c 1
+}
+
+case_root_follows_a_running_process() {
+	make_set_id faults
+	start_held "${GATED[@]}" exec ./faults 100 threads
+	start_recorder pprof record "${FAULTS[@]}" -p "$target"
+	run_set_id_program
+	expect_touches 300
+}
+
+case_root_follows_the_command_itself() {
+	make_set_id split
+	pprof record -e cpu-clock -F 1000 ./split 400
+	expect_between "$(pprof script -F comm,ip,dso | grep -c 'split.*/split')" 200 440 samples
+}
+
+case_top_follows_too() {
+	make_set_id split
+	run pprof top --stdio -e cpu-clock sh -c './split 400; true'
+	expect_stdout '% +split '
+}
+
+case_others_are_told_what_is_missing() {
+	make_set_id split
+	need_as_nobody sampling
+	as_nobody pprof record -e cpu-clock:u sh -c './split 800; true'
+	run pprof report --stdio -f
+	expect_stdout '^#  0\.[78][0-9] s in set-user-ID programs'
+}
+
+run_cases "$@"
