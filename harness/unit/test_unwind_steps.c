@@ -31,8 +31,9 @@ static struct machine_state about_to_return(void)
 static struct rule rule_with_cfa_at(int32_t offset)
 {
 	return (struct rule){ RULE_OFFSETS, arch->sp,
-			      .offsets = {
-				      offset, BIT(RBX) | BIT(arch->return_address), { -2, -1 } } };
+			      .offsets = { offset,
+					   BIT(RBX) | BIT(arch->return_address),
+					   { -16 / SLOT_UNIT, -8 / SLOT_UNIT } } };
 }
 
 static void a_popped_register_is_kept_and_a_scratch_one_is_not(void **state PP_UNUSED)

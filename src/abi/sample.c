@@ -186,6 +186,8 @@ decode(const struct perf_event_attr *attr, uint64_t type, struct cursor body, st
 	sample->period = type & PERF_SAMPLE_PERIOD ? cursor_u64(&body) : attr->sample_period;
 	if (unlikely(type & ~COMMON_FIELDS))
 		return decode_all_fields(attr, body, sample);
+	sample->user_regs.abi = PERF_SAMPLE_REGS_ABI_NONE;
+	sample->user_stack = (struct byte_span){};
 	sample->callchain = cursor_words(&body, word_if(&body, type & PERF_SAMPLE_CALLCHAIN), 1);
 	return ends_soundly(body);
 }

@@ -48,7 +48,7 @@ struct sample {
 	uint64_t period; /* from the attr if the record has none */
 	struct words callchain; /* innermost first, with PERF_CONTEXT_* markers */
 
-	/* The rest is filled in only if sample_type asks for some of it: test the field's bit. */
+	/* But for `user_regs.abi` and `user_stack`, the rest may be stale: test the field's bit. */
 	struct counter_values read;
 	struct byte_span raw;
 	uint64_t branch_hw_index;

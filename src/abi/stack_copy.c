@@ -73,10 +73,13 @@ void records_append_trimmed(struct out *out, const struct event_table *events,
 void sample_append_unwound(struct out *out, const struct record *record,
 			   const struct sample *sample, struct words chain)
 {
+	const bool has_copy = sample->user_stack.bytes;
 	const uint8_t *before = sample->callchain.bytes - WORD;
 	const uint8_t *between = sample->callchain.bytes + (size_t)sample->callchain.count * WORD;
-	const uint8_t *registers = sample->user_regs.values.bytes - WORD;
-	size_t kept = record->size - (between - before) - (end_of_copy(sample) - registers) + WORD;
+	const uint8_t *end = record->bytes + record->size;
+	const uint8_t *registers = has_copy ? sample->user_regs.values.bytes - WORD : end;
+	const uint8_t *after = has_copy ? end_of_copy(sample) : end;
+	size_t kept = record->size - (between - before) - (after - registers) + WORD;
 	size_t count = MIN_OF((size_t)chain.count, (UINT16_MAX - kept) / WORD);
 	size_t marks = count < chain.count ? WALK_COPY_EXHAUSTED : 0;
 
@@ -86,5 +89,5 @@ void sample_append_unwound(struct out *out, const struct record *record,
 	while (marks--)
 		out_u64(out, PERF_CONTEXT_USER);
 	append_range(out, between, registers);
-	append_range(out, end_of_copy(sample), record->bytes + record->size);
+	append_range(out, after, end);
 }

@@ -29,7 +29,7 @@ void records_append_trimmed(struct out *out, const struct event_table *events,
 
 /*
  * Appends @record, from which @sample was decoded, with @chain for its call chain and without
- * STACK_COPY_FIELDS. It must have all three. A chain that the record has no room for is cut.
+ * STACK_COPY_FIELDS. It must have a chain. A chain that the record has no room for is cut.
  */
 void sample_append_unwound(struct out *out, const struct record *record,
 			   const struct sample *sample, struct words chain);

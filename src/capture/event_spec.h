@@ -60,6 +60,7 @@ struct event_spec {
 	bool reads_counters; /* :S: only the leader samples, and its samples carry every count */
 	bool stays_enabled; /* whatever --control and -D say: it reports tasks and mappings */
 	bool measures_waits; /* it is the one that --off-cpu adds */
+	bool has_bare_g; /* its chains must reach a root, even if no stack can be copied */
 	bool is_kept_in_memory; /* it overwrites, but in the recorder and not in its ring */
 
 	/* What a fallback may change. The user asked for all the rest. */

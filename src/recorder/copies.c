@@ -120,6 +120,7 @@ struct pp_error *copies_ask(struct event_specs *specs, const struct sampling *sa
 		if (mode != CALL_GRAPH_AUTO || (sampler && spec != sampler))
 			continue;
 		spec->terms.copy_size = size;
+		spec->has_bare_g = true;
 		if (!arch)
 			obstacle = "pprof unwinds stacks only on x86-64 and arm64";
 		else

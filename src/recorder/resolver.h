@@ -29,8 +29,7 @@ struct resolver_options {
 
 static inline bool resolver_unwinds(const struct resolver_options *options, uint32_t event)
 {
-	return options->events->events.items[event].attr.sample_stack_user &&
-	       !options->stored_events->events.items[event].attr.sample_stack_user;
+	return options->events->events.items[event].has_bare_g;
 }
 
 struct resolver;

@@ -13,6 +13,8 @@ enum call_kind { CALL_UNKNOWN, CALL_NONE, CALL_INDIRECT, CALL_DIRECT };
 
 struct unwind_arch {
 	uint16_t elf_machine;
+	bool is_32_bit;
+	const struct unwind_arch *compat; /* of its 32-bit processes, if those are unwound */
 	uint64_t sample_regs; /* that every machine has, as a `sample_regs_user` */
 	uint8_t sampled_pc, sampled[REGISTER_COUNT]; /* the bit of each in that mask */
 	uint8_t register_count;
@@ -28,6 +30,12 @@ struct unwind_arch {
 	uint16_t signal_registers; /* in bytes from sp */
 	uint8_t signal_pc, signal_slots[REGISTER_COUNT]; /* in words from there */
 
+	/* What follows the call with which musl's clone() starts a thread: the exit system call. */
+	struct byte_span thread_exit;
+
+	/* The call into a vdso whose file cannot be had. May be empty. */
+	struct byte_span vdso_call;
+
 	/* From the 8 bytes before an address. A direct call's target is @distance from there. */
 	enum call_kind (*call_before)(uint64_t code, int32_t *distance);
 
@@ -37,6 +45,11 @@ struct unwind_arch {
 	/* For a sample taken in the kernel: see unsaved.h. May be NULL. */
 	bool (*sp_is_stale)(const uint64_t *registers, uint64_t outermost_in_kernel);
 };
+
+static inline unsigned word_size(bool is_32_bit)
+{
+	return is_32_bit ? 4 : 8;
+}
 
 extern const struct unwind_arch unwind_x86_64, unwind_arm64;
 

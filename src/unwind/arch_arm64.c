@@ -13,6 +13,9 @@ enum { X19 = 19, FP = 29, LR, SP, PC, VG = 46 };
 /* mov x8, #SYS_rt_sigreturn; svc #0 */
 static const uint8_t sigreturn[] = { 0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4 };
 
+/* mov x8, #SYS_exit; svc #0 */
+static const uint8_t thread_exit[] = { 0xa8, 0x0b, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4 };
+
 static enum call_kind call_before(uint64_t code, int32_t *distance)
 {
 	uint32_t instruction = code >> 32;
@@ -41,5 +44,6 @@ const struct unwind_arch unwind_arm64 = {
 	.signal_registers = 312, /* siginfo, the head of ucontext, and the fault address */
 	.signal_pc = PC,
 	.signal_slots = { IN_ORDER },
+	.thread_exit = { thread_exit, sizeof(thread_exit) },
 	.call_before = call_before,
 };

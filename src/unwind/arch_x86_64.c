@@ -1,4 +1,4 @@
-/* From the System V AMD64 ABI, and the kernel's asm/perf_regs.h and asm/sigcontext.h. */
+/* From the System V AMD64 and i386 ABIs, and the kernel's asm/perf_regs.h and asm/sigcontext.h. */
 #include <elf.h>
 #include <endian.h>
 
@@ -8,6 +8,9 @@ enum { RBX = 3, RBP = 6, RSP = 7, R12 = 12, R13, R14, R15, RETURN_ADDRESS };
 
 /* mov $SYS_rt_sigreturn, %rax; syscall */
 static const uint8_t sigreturn[] = { 0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05 };
+
+/* mov %eax, %edi; xor %eax, %eax; mov $SYS_exit, %al; syscall */
+static const uint8_t thread_exit[] = { 0x89, 0xc7, 0x31, 0xc0, 0xb0, 0x3c, 0x0f, 0x05 };
 
 /* Of an instruction with one opcode byte, whose operand is given by @modrm and perhaps @sib. */
 static unsigned length_with_operand(uint8_t modrm, uint8_t sib)
@@ -71,8 +74,35 @@ static bool sp_is_stale(const uint64_t *registers, uint64_t outermost_in_kernel)
 	return registers[RBX] - outermost_in_kernel + ENTRY_CODE_REACH < 2 * ENTRY_CODE_REACH;
 }
 
+enum { EBX = 3, ESP, EBP, ESI, EDI, EIP };
+
+/* mov %eax, %ebx; xor %eax, %eax; inc %eax; int $0x80 */
+static const uint8_t i386_thread_exit[] = { 0x89, 0xc3, 0x31, 0xc0, 0x40, 0xcd, 0x80 };
+
+/* call *%gs:0x10, which leads to __kernel_vsyscall */
+static const uint8_t i386_vdso_call[] = { 0x65, 0xff, 0x15, 0x10, 0x00, 0x00, 0x00 };
+
+static const struct unwind_arch unwind_i386 = {
+	.elf_machine = EM_386,
+	.is_32_bit = true,
+	.sampled_pc = 8,
+	.sampled = { 0, 2, 3, 1, 7, 6, 4, 5, 8 },
+	.register_count = EIP + 1,
+	.sp = ESP,
+	.fp = EBP,
+	.return_address = EIP,
+	.preserved = BIT(EBX) | BIT(EBP) | BIT(ESI) | BIT(EDI),
+	.call_pushes = 4,
+	.has_late_registers = true,
+	.thread_exit = { i386_thread_exit, sizeof(i386_thread_exit) },
+	.vdso_call = { i386_vdso_call, sizeof(i386_vdso_call) },
+	.call_before = call_before,
+	.has_jump = has_jump,
+};
+
 const struct unwind_arch unwind_x86_64 = {
 	.elf_machine = EM_X86_64,
+	.compat = &unwind_i386,
 	.sample_regs = 0xff0fff, /* all but the data segments, which cannot be sampled */
 	.sampled_pc = 8,
 	.sampled = { 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8 },
@@ -87,6 +117,7 @@ const struct unwind_arch unwind_x86_64 = {
 	.signal_registers = 40,
 	.signal_pc = 16,
 	.signal_slots = { 13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16 },
+	.thread_exit = { thread_exit, sizeof(thread_exit) },
 	.call_before = call_before,
 	.has_jump = has_jump,
 	.sp_is_stale = sp_is_stale,

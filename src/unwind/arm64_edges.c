@@ -128,7 +128,7 @@ static void adopt(const struct edge *edge, struct rule *rule)
 	rule->keeps_record = false;
 	rule->offsets = (struct offsets){ edge->size, .saved = edge->saved };
 	for (uint32_t left = edge->saved; left; left &= left - 1)
-		*slot++ = (int16_t)((edge->places[__builtin_ctz(left)] - edge->size) / 8);
+		*slot++ = (int16_t)((edge->places[__builtin_ctz(left)] - edge->size) / SLOT_UNIT);
 }
 
 void arm64_correct_edges(const struct code *code, uint64_t offset, struct rule *rule)

@@ -130,7 +130,7 @@ bool code_has_bytes(const struct code *code, uint64_t offset, struct byte_span b
 {
 	struct cursor found = elf_file_bytes(&code->file->elf, offset, bytes.size);
 
-	return !found.overrun && !memcmp(found.at, bytes.bytes, bytes.size);
+	return bytes.size && !found.overrun && !memcmp(found.at, bytes.bytes, bytes.size);
 }
 
 enum call_kind code_call_before(const struct code *code, const struct unwind_arch *arch,

@@ -43,7 +43,7 @@ bool code_is_go(const struct code *code, uint64_t offset);
 PP_MUST_USE struct pp_error *code_starts_go_threads(const struct code *code, uint64_t offset,
 						    bool *does);
 
-/* Whether @bytes start at @offset. */
+/* Whether there are @bytes, and they start at @offset. */
 bool code_has_bytes(const struct code *code, uint64_t offset, struct byte_span bytes);
 
 enum call_kind code_call_before(const struct code *code, const struct unwind_arch *arch,

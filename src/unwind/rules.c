@@ -20,11 +20,11 @@ static bool reduce_register(Dwarf_Frame *frame, unsigned number, struct offsets 
 		return false;
 
 	int64_t offset = count == 2 ? (int64_t)ops[1].number : 0;
-	int16_t slot = (int16_t)(offset / 8);
+	int16_t slot = (int16_t)(offset / SLOT_UNIT);
 
 	offsets->slots[__builtin_popcount(offsets->saved)] = slot;
 	offsets->saved |= BIT(number);
-	return slot * 8LL == offset;
+	return slot * (int64_t)SLOT_UNIT == offset;
 }
 
 /* Wherever libdw puts the caller's sp, it is the CFA unless an expression says otherwise. */
@@ -75,7 +75,8 @@ static bool keeps_record(const struct unwind_arch *arch, const struct rule *rule
 	const struct offsets *offsets = &rule->offsets;
 
 	return offsets->saved & BIT(arch->fp) && offsets->saved & BIT(arch->return_address) &&
-	       offsets_slot(offsets, arch->fp) + 8 == offsets_slot(offsets, arch->return_address) &&
+	       offsets_slot(offsets, arch->fp) + word_size(arch->is_32_bit) ==
+		       offsets_slot(offsets, arch->return_address) &&
 	       (rule->cfa_register == arch->fp || !arch->call_pushes);
 }
 
@@ -120,8 +121,9 @@ static bool starts_function(const struct code *code, const struct unwind_arch *a
 }
 
 /*
- * Two kinds of return address end a stack, though no table says so. makecontext() plants the start
- * of a function, which follows no call. Go starts a thread with its parent's frame pointer.
+ * Three kinds of return address end a stack, though no table says so. makecontext() plants the
+ * start of a function, which follows no call. Go starts a thread with its parent's frame pointer.
+ * musl has no tables.
  */
 static struct pp_error *find_if_root(struct code *code, const struct unwind_arch *arch,
 				     uint64_t offset, const struct rule *rule, bool *is_root)
@@ -133,6 +135,8 @@ static struct pp_error *find_if_root(struct code *code, const struct unwind_arch
 		PP_TRY(code_starts_go_threads(code, offset, is_root));
 	else if (rule->call == CALL_NONE)
 		PP_TRY(code_find_frame(code, offset, &frame, &is_damaged));
+	else if (rule->call == CALL_INDIRECT)
+		*is_root = code_has_bytes(code, offset, arch->thread_exit);
 	if (frame)
 		*is_root = starts_function(code, arch, frame, offset);
 	return NULL;
@@ -155,9 +159,12 @@ static struct pp_error *derive(struct code *code, const struct unwind_arch *arch
 		return NULL;
 	}
 	rule->is_stub = code_is_stub(code, offset);
-	rule->is_go = code_is_go(code, offset - follows_call);
+	/* Go for 32-bit machines keeps no frame pointers, so its tables must do. */
+	rule->is_go = !arch->is_32_bit && code_is_go(code, offset - follows_call);
 	if (follows_call) {
 		rule->call = code_call_before(code, arch, offset, &rule->callee);
+		rule->calls_vdso =
+			code_has_bytes(code, offset - arch->vdso_call.size, arch->vdso_call);
 		PP_TRY(find_if_root(code, arch, offset, rule, &is_root));
 	}
 	if (is_root) {

@@ -15,13 +15,13 @@ enum rule_kind {
 	RULE_SIGNAL,
 };
 
-enum { MOST_SAVED_REGISTERS = 12 };
+enum { MOST_SAVED_REGISTERS = 12, SLOT_UNIT = 4 };
 
 /* The CFA is the value that the caller's sp had before the call. */
 struct offsets {
 	int32_t cfa_offset;
 	uint32_t saved; /* a bit for each register that is on the stack */
-	int16_t slots[MOST_SAVED_REGISTERS]; /* where each of those is, in words from the CFA */
+	int16_t slots[MOST_SAVED_REGISTERS]; /* where those are, in SLOT_UNITs from the CFA */
 };
 
 struct rule {
@@ -31,6 +31,7 @@ struct rule {
 	bool keeps_record : 1; /* fp points to the caller's fp and the return address */
 	bool is_stub : 1;
 	bool is_go : 1;
+	bool calls_vdso : 1; /* by the `vdso_call` of its architecture */
 	bool is_damaged : 1; /* which is why it is RULE_NONE */
 	int32_t callee; /* of a direct call, from the return address */
 	union {
@@ -61,7 +62,8 @@ PP_MUST_USE struct pp_error *rules_code(struct rules *rules, const struct object
 /* In bytes from the CFA. The register must be among those saved. */
 static inline int64_t offsets_slot(const struct offsets *offsets, unsigned number)
 {
-	return offsets->slots[__builtin_popcount(offsets->saved & (BIT(number) - 1))] * 8LL;
+	return offsets->slots[__builtin_popcount(offsets->saved & (BIT(number) - 1))] *
+	       (int64_t)SLOT_UNIT;
 }
 
 void rules_fini(struct rules *rules);

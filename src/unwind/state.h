@@ -13,6 +13,7 @@ struct machine_state {
 	uint64_t stack_start;
 	struct byte_span stack;
 	bool swapped;
+	bool is_32_bit;
 };
 
 static inline bool state_knows(const struct machine_state *state, uint64_t number)
@@ -32,6 +33,6 @@ static inline bool state_read(const struct machine_state *state, uint64_t addres
 	struct cursor stack = cursor_over(state->stack.bytes, state->stack.size, state->swapped);
 
 	cursor_take(&stack, address - state->stack_start);
-	*word = cursor_u64(&stack);
+	*word = state->is_32_bit ? cursor_u32(&stack) : cursor_u64(&stack);
 	return !stack.overrun;
 }

@@ -72,7 +72,7 @@ enum walk_end step_by_offsets(const struct unwind_arch *arch, const struct rule 
 		return WALK_BAD_CALLER;
 	}
 	for (uint32_t left = offsets->saved; left; left &= left - 1)
-		restore(state, cfa + *slot++ * 8LL, __builtin_ctz(left), state);
+		restore(state, cfa + *slot++ * (int64_t)SLOT_UNIT, __builtin_ctz(left), state);
 	return arrive(arch, state, return_address, cfa);
 }
 
@@ -166,16 +166,27 @@ enum walk_end step_from_frameless(const struct unwind_arch *arch, struct machine
 	return arrive(arch, state, return_address, sp + arch->call_pushes);
 }
 
+enum walk_end step_by_slot(const struct unwind_arch *arch, struct machine_state *state,
+			   uint64_t slot)
+{
+	uint64_t return_address;
+
+	if (!state_read(state, slot, &return_address))
+		return WALK_COPY_EXHAUSTED;
+	return arrive(arch, state, return_address, slot + word_size(arch->is_32_bit));
+}
+
 enum walk_end step_by_record(const struct unwind_arch *arch, struct machine_state *state)
 {
 	uint64_t record = state->registers[arch->fp], fp, return_address;
+	const uint64_t word = word_size(arch->is_32_bit);
 
-	if (!state_read(state, record, &fp) || !state_read(state, record + 8, &return_address))
+	if (!state_read(state, record, &fp) || !state_read(state, record + word, &return_address))
 		return WALK_COPY_EXHAUSTED;
-	if (!is_further_out(arch, state, record + 16))
+	if (!is_further_out(arch, state, record + 2 * word))
 		return WALK_BAD_CALLER;
 	state->known = 0;
-	arrive(arch, state, return_address, record + 16);
+	arrive(arch, state, return_address, record + 2 * word);
 	/* Unless a call put the return address there, the record can be anywhere in its frame. */
 	if (!arch->call_pushes)
 		state->known = 0;

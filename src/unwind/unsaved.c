@@ -38,7 +38,8 @@ bool unsaved_register_is_needed(const struct walk *walk)
 /* The address of the first word from @start up that equals @value, or 0. */
 static uint64_t find_word(const struct machine_state *state, uint64_t start, uint64_t value)
 {
-	for (uint64_t address = start, word; state_read(state, address, &word); address += 8) {
+	for (uint64_t address = start, word; state_read(state, address, &word);
+	     address += word_size(state->is_32_bit)) {
 		if (word == value)
 			return address;
 	}
@@ -87,6 +88,7 @@ void unsaved_recover_frame_pointer(struct walk *walk)
 {
 	const struct unwind_arch *arch = walk->arch;
 	struct machine_state *state = &walk->state;
+	const uint64_t word = word_size(arch->is_32_bit);
 	uint64_t return_address, slot;
 
 	if (walk->lacks_sp && walk->next_by_kernel && walk->next_by_kernel < walk->by_kernel.count)
@@ -95,10 +97,10 @@ void unsaved_recover_frame_pointer(struct walk *walk)
 	if (!(walk->unsaved & base_registers(walk) & BIT(arch->fp)) || walk->by_kernel.count < 2)
 		return;
 	return_address = words_at(&walk->by_kernel, 1);
-	slot = find_word(state, state->registers[arch->sp] + 8, return_address);
-	if (!slot || !is_own_frame(walk, slot - 8, return_address))
+	slot = find_word(state, state->registers[arch->sp] + word, return_address);
+	if (!slot || !is_own_frame(walk, slot - word, return_address))
 		return;
-	walk->first_fp = slot - 8;
+	walk->first_fp = slot - word;
 	state_set(state, arch->fp, walk->first_fp);
 }
 

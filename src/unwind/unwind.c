@@ -1,6 +1,7 @@
 #include "unwind/unwind.h"
 
 #include "unwind/late.h"
+#include "unwind/roots.h"
 #include "unwind/unsaved.h"
 
 enum { MOST_KERNEL_ENTRIES = UNWIND_MOST_ENTRIES / 2 };
@@ -19,7 +20,8 @@ static bool sampled_register(const struct perf_event_attr *attr, const struct sa
 static bool load_state(const struct unwind_arch *arch, const struct perf_event_attr *attr,
 		       const struct sample *sample, struct machine_state *state)
 {
-	if (!arch || sample->user_regs.abi != PERF_SAMPLE_REGS_ABI_64)
+	if (!arch || sample->user_regs.abi !=
+			     (arch->is_32_bit ? PERF_SAMPLE_REGS_ABI_32 : PERF_SAMPLE_REGS_ABI_64))
 		return false;
 	for (unsigned number = 0; number < arch->register_count; number++) {
 		if (sampled_register(attr, sample, arch->sampled[number],
@@ -29,6 +31,7 @@ static bool load_state(const struct unwind_arch *arch, const struct perf_event_a
 	if (arch->sampled_vector_length)
 		sampled_register(attr, sample, arch->sampled_vector_length, &state->vector_length);
 	state->stack_start = state->registers[arch->sp];
+	state->is_32_bit = arch->is_32_bit;
 	state->stack = sample->user_stack;
 	state->swapped = sample->user_regs.values.swapped;
 	return sampled_register(attr, sample, arch->sampled_pc, &state->pc) &&
@@ -71,7 +74,8 @@ static uint64_t caller_of_leaf(struct walk *walk, const struct perf_event_attr *
 	return link & ~walk->state.signature_bits;
 }
 
-/* Without a copy, or for a 32-bit process, frame pointers are nearly all that there is. */
+/* Without a copy, or for a process that is not unwound, frame pointers are nearly all that there
+ * is. */
 static enum walk_end append_unchecked(struct unwinder *unwinder, const struct sample *sample,
 				      struct words frames, uint64_t skipped_caller)
 {
@@ -139,10 +143,42 @@ static bool is_already_unwound(const struct walk *walk, const struct sample *sam
 	       (sample->cpumode == PERF_RECORD_MISC_USER || kernel_entries > MARKER_AND_LEAF);
 }
 
+static enum walk_end append_kernel_chain(struct unwinder *unwinder, struct walk *walk,
+					 const struct perf_event_attr *attr,
+					 const struct sample *sample)
+{
+	/* Other recorders' chains are shown as they made them. */
+	bool needs_root =
+		!(attr->sample_type & PERF_SAMPLE_REGS_USER) ||
+		(sample->user_regs.abi && attr_has_stack_copies(attr) && walk->by_kernel.count);
+	enum walk_end end = walk->kernel_hit_limit ? WALK_DEPTH_LIMIT : WALK_WHOLE;
+
+	if (needs_root)
+		end = roots_check_kernel_chain(walk);
+	return append_unchecked(unwinder, sample, walk->by_kernel,
+				caller_of_leaf(walk, attr, sample))
+		       ?: end;
+}
+
+static struct rules *rules_for(struct unwinder *unwinder, const struct space *space,
+			       const struct sample *sample)
+{
+	const struct unwind_arch *arch = unwinder->rules.arch;
+	uint64_t abi = sample->user_regs.abi;
+
+	if (!arch || !arch->compat ||
+	    (abi ? abi != PERF_SAMPLE_REGS_ABI_32 : space_last_address(space) > UINT32_MAX))
+		return &unwinder->rules;
+	unwinder->compat_rules.objects = unwinder->rules.objects;
+	unwinder->compat_rules.arch = arch->compat;
+	return &unwinder->compat_rules;
+}
+
 struct pp_error *unwind_sample(struct unwinder *unwinder, const struct space *space,
 			       const struct perf_event_attr *attr, const struct sample *sample)
 {
-	struct walk walk = { &unwinder->rules, unwinder->rules.arch, .space = space };
+	struct rules *rules = rules_for(unwinder, space, sample);
+	struct walk walk = { rules, rules->arch, .space = space };
 
 	unwinder->chain.count = 0;
 	unwinder->end = WALK_WHOLE;
@@ -157,17 +193,15 @@ struct pp_error *unwind_sample(struct unwinder *unwinder, const struct space *sp
 	uint64_t outermost_in_kernel = kernel_entries ? *vec_last(&unwinder->chain) : 0;
 
 	unwinder->chain.items[unwinder->chain.count++] = PERF_CONTEXT_USER;
-	if (!sample->user_regs.abi && !is_already_unwound(&walk, sample, kernel_entries)) {
+	if (attr->sample_type & PERF_SAMPLE_REGS_USER && !sample->user_regs.abi &&
+	    !is_already_unwound(&walk, sample, kernel_entries)) {
 		unwinder->end = WALK_NO_COPY;
 	} else if (attr_has_stack_copies(attr) &&
 		   load_state(walk.arch, attr, sample, &walk.state)) {
 		unwinder->end = append_walked(unwinder, &walk, attr, sample,
 					      outermost_in_kernel ?: sample->ip);
 	} else {
-		unwinder->end = append_unchecked(unwinder, sample, walk.by_kernel,
-						 caller_of_leaf(&walk, attr, sample));
-		if (!unwinder->end && walk.kernel_hit_limit)
-			unwinder->end = WALK_DEPTH_LIMIT;
+		unwinder->end = append_kernel_chain(unwinder, &walk, attr, sample);
 	}
 	for (unsigned i = 0; i < unwinder->end; i++)
 		unwinder->chain.items[unwinder->chain.count++] = PERF_CONTEXT_USER;
@@ -177,5 +211,6 @@ struct pp_error *unwind_sample(struct unwinder *unwinder, const struct space *sp
 void unwinder_fini(struct unwinder *unwinder)
 {
 	rules_fini(&unwinder->rules);
+	rules_fini(&unwinder->compat_rules);
 	vec_fini(&unwinder->chain);
 }

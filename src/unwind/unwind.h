@@ -15,6 +15,7 @@ enum { UNWIND_MOST_ENTRIES = 6000 };
  */
 struct unwinder {
 	struct rules rules;
+	struct rules compat_rules; /* for 32-bit processes */
 	VEC(uint64_t) chain; /* the result of unwind_sample() */
 	enum walk_end end; /* likewise */
 };
@@ -37,7 +38,8 @@ static inline bool attr_has_link_register(const struct perf_event_attr *attr,
  * Sets `chain` to the whole call chain of a sample that has a stack copy, as abi/callchain.h stores
  * it: the kernel frames that it came with, its user frames, and the mark of `end`. If it came with
  * user frames, which the kernel found by frame pointer, they serve to go on beyond the copy.
- * A sample that has the link register but no copy gains only the caller of a leaf.
+ * A sample that has the link register but no copy gains only the caller of a leaf. One without
+ * registers keeps the user frames that can be believed, and is cut unless they reach a root.
  * Fails only for lack of memory.
  */
 PP_MUST_USE struct pp_error *unwind_sample(struct unwinder *unwinder, const struct space *space,

@@ -1,6 +1,7 @@
 #include "unwind/walk.h"
 
 #include "symbols/plt.h"
+#include "unwind/roots.h"
 #include "unwind/step.h"
 #include "unwind/unsaved.h"
 
@@ -54,7 +55,7 @@ bool walk_call_leads_to(struct walk *walk, uint64_t return_address, uint64_t pc)
  * Code without rules may have left fp alone, and then the record is that of a function further
  * out. It shows if the call was to a function that does have rules.
  */
-static bool could_return_to(struct walk *walk, uint64_t address)
+bool walk_could_return_to(struct walk *walk, uint64_t address)
 {
 	struct rule caller, callee;
 
@@ -77,7 +78,8 @@ static bool join_kernel_chain(struct walk *walk)
 			walk->next_by_kernel = next;
 			return true;
 		}
-		if (!state_read(state, fp + 8, &return_address) || !state_read(state, fp, &fp) ||
+		if (!state_read(state, fp + word_size(state->is_32_bit), &return_address) ||
+		    !state_read(state, fp, &fp) ||
 		    (return_address ^ words_at(&walk->by_kernel, next)) &
 			    ~walk->state.signature_bits)
 			break;
@@ -136,13 +138,35 @@ static bool is_frameless(struct walk *walk)
 	return pc - start < pc - callee_of(by_record.pc, &rule);
 }
 
+/* __kernel_vsyscall pushes ecx, edx and ebp, and then uses ebp for something else. */
+static bool step_from_vsyscall(struct walk *walk)
+{
+	enum { PUSHED_BYTES = 12 };
+	struct machine_state *state = &walk->state;
+	const uint64_t sp = state->registers[walk->arch->sp];
+	uint64_t word;
+	struct rule caller;
+
+	if (!walk_is_in_vsyscall(walk))
+		return false;
+	for (uint64_t slot = sp; slot <= sp + PUSHED_BYTES; slot += sizeof(uint32_t)) {
+		if (!state_read(state, slot, &word) || !walk_find_rule(walk, word, true, &caller) ||
+		    !caller.calls_vdso)
+			continue;
+		if (slot == sp + PUSHED_BYTES && state_read(state, sp, &word))
+			state_set(state, walk->arch->fp, word);
+		return !step_by_slot(walk->arch, state, slot);
+	}
+	return false;
+}
+
 static enum walk_end step_by_frame_pointer(struct walk *walk)
 {
 	struct machine_state *state = &walk->state;
 	uint64_t fp = state->registers[walk->arch->fp];
 	enum walk_end end;
 
-	if (!state_knows(state, walk->arch->fp) || fp % 8)
+	if (!state_knows(state, walk->arch->fp) || fp & (word_size(state->is_32_bit) - 1))
 		return WALK_NO_RULE;
 	/* Go moves between stacks, and links their frames. */
 	if (!walk->rule.is_go && fp - state->registers[walk->arch->sp] > MOST_FRAME_BYTES)
@@ -151,7 +175,7 @@ static enum walk_end step_by_frame_pointer(struct walk *walk)
 	end = step_by_record(walk->arch, state);
 	if (end == WALK_COPY_EXHAUSTED || (end && walk->rule.is_go))
 		end = step_beyond_copy(walk);
-	return end || could_return_to(walk, state->pc) ? end : WALK_NO_RULE;
+	return end || walk_could_return_to(walk, state->pc) ? end : WALK_NO_RULE;
 }
 
 /*
@@ -181,7 +205,7 @@ static enum walk_end step(struct walk *walk)
 
 	if (walk->next_by_kernel) {
 		end = step_by_kernel_chain(walk);
-		if (!end && walk->rule.kind == RULE_NONE && !could_return_to(walk, state->pc))
+		if (!end && walk->rule.kind == RULE_NONE && !walk_could_return_to(walk, state->pc))
 			return WALK_NO_RULE;
 		return end;
 	}
@@ -201,6 +225,8 @@ static enum walk_end step(struct walk *walk)
 	case RULE_NO_FILE:
 		return WALK_NO_FILE;
 	default:
+		if (!state->follows_call && step_from_vsyscall(walk))
+			return WALK_WHOLE;
 		if (!state->follows_call && is_frameless(walk))
 			return step_from_frameless(walk->arch, state);
 		return step_by_frame_pointer(walk);
@@ -256,7 +282,8 @@ enum walk_end walk_stack(struct walk *walk, uint64_t *entries, size_t *count, si
 		if (!is_first && (!state->follows_call || walk->rule.kind == RULE_SIGNAL))
 			entries[(*count)++] = PERF_CONTEXT_USER;
 		entries[(*count)++] = state->pc;
-		if (is_outermost(walk))
+		if (is_outermost(walk) ||
+		    (unlikely(walk->rule.kind == RULE_NONE) && roots_has_arrived(walk)))
 			return WALK_WHOLE;
 		if (unlikely(walk->unsaved || walk->lacks_sp))
 			unsaved_recover_frame_pointer(walk);

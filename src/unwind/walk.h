@@ -42,6 +42,15 @@ bool walk_call_leads_to(struct walk *walk, uint64_t return_address, uint64_t pc)
 /* False if there is no code at @address. */
 bool walk_find_rule(struct walk *walk, uint64_t address, bool follows_call, struct rule *rule);
 
+/* Whether a frame record in code without rules can be believed to hold the return @address. */
+bool walk_could_return_to(struct walk *walk, uint64_t address);
+
+/* Whether the last rule that was found may be that of the i386 system call stub. */
+static inline bool walk_is_in_vsyscall(const struct walk *walk)
+{
+	return walk->arch->vdso_call.size && walk->recent->object->kind == OBJECT_VDSO;
+}
+
 /* Where the function starts whose call returns to @address, if the call says; else 0. */
 static inline uint64_t callee_of(uint64_t address, const struct rule *rule)
 {

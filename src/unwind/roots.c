@@ -1,0 +1,116 @@
+#include "unwind/roots.h"
+
+enum { MAX_STARTUP_FRAME_BYTES = 64 };
+
+/* musl calls main() and a thread's function from code that has no rules and, if stripped, no name.
+ */
+static bool is_called_by_outermost(struct walk *walk)
+{
+	const struct machine_state *state = &walk->state;
+	const uint64_t sp = state->registers[walk->arch->sp];
+	uint64_t word;
+	struct rule caller;
+
+	if (!state_knows(state, walk->arch->sp))
+		return false;
+	/* Any function in between would have left its return address first. */
+	for (uint64_t slot = sp;
+	     slot - sp < MAX_STARTUP_FRAME_BYTES && state_read(state, slot, &word);
+	     slot += word_size(state->is_32_bit)) {
+		if (walk_find_rule(walk, word, true, &caller) && caller.call != CALL_NONE)
+			return caller.kind == RULE_OUTERMOST;
+	}
+	return false;
+}
+
+static bool is_startup_code(const struct symbol *function)
+{
+	static const char *const names[] = {
+		"_start",
+		"__libc_start_main",
+		"__libc_start_call_main",
+		"libc_start_main_stage2",
+		"start_thread",
+		"clone",
+		"__clone",
+		"clone3",
+		"__clone3",
+		"thread_start",
+		"runtime.goexit",
+		"runtime.goexit.abi0",
+		"runtime.mstart",
+		"runtime.mstart.abi0",
+	};
+
+	array_each(names, name) {
+		if (function && !strcmp(function->name, *name))
+			return true;
+	}
+	return false;
+}
+
+bool roots_has_arrived(struct walk *walk)
+{
+	if (walk->rule.call != CALL_INDIRECT || walk->rule.is_go || walk->rule.is_damaged)
+		return false;
+	return is_called_by_outermost(walk) ||
+	       is_startup_code(walk_function_at(walk, walk->state.pc - 1));
+}
+
+/* The kernel takes the frame pointer of such a function's caller for its own, and so skips that. */
+static bool lacks_record(struct walk *walk, const struct rule *rule, uint64_t next)
+{
+	if (rule->is_stub || walk_is_in_vsyscall(walk))
+		return true;
+	if (rule->kind == RULE_NONE)
+		return !walk_could_return_to(walk, next);
+	return rule->kind == RULE_OFFSETS && !rule->keeps_record && !rule->is_go;
+}
+
+static bool is_code(const struct walk *walk, uint64_t address)
+{
+	const struct mapping *mapping = space_find(walk->space, address);
+
+	return mapping && !mapping->is_data;
+}
+
+/* Few C libraries keep frame pointers, so a chain need not get further than main(). */
+static bool has_root(struct walk *walk)
+{
+	struct words *frames = &walk->by_kernel;
+
+	for (uint32_t count = frames->count; count; count--) {
+		const struct symbol *function =
+			walk_function_at(walk, words_at(frames, count - 1) - (count > 1));
+
+		if (!is_startup_code(function) && !(function && !strcmp(function->name, "main")))
+			continue;
+		while (count < frames->count && is_code(walk, words_at(frames, count)))
+			count++;
+		frames->count = count;
+		return true;
+	}
+	return false;
+}
+
+enum walk_end roots_check_kernel_chain(struct walk *walk)
+{
+	struct words *frames = &walk->by_kernel;
+	const uint32_t given = frames->count;
+	struct rule rule;
+
+	for (uint32_t i = 0; walk->arch && i < frames->count; i++) {
+		if (!walk_find_rule(walk, words_at(frames, i), i, &rule)) {
+			frames->count = i ?: 1;
+		} else if (rule.kind == RULE_OUTERMOST) {
+			frames->count = i + 1;
+			return WALK_WHOLE;
+		} else if (i + 1 < given && lacks_record(walk, &rule, words_at(frames, i + 1))) {
+			frames->count = i + 1;
+		}
+	}
+	if (has_root(walk))
+		return WALK_WHOLE;
+	return walk->kernel_hit_limit && frames->count == given ? WALK_DEPTH_LIMIT
+								: WALK_NO_FRAME_POINTER;
+}
