@@ -148,7 +148,7 @@ static struct pp_error *write_own_sections(struct writer *writer, const struct f
 {
 	PP_AUTO(out) struct out bytes = {};
 	struct own_section table[FEATURE_OWN_END - FEATURE_OWN_FIRST];
-	struct file_footer footer = { .version = FORMAT_VERSION, .magic = FOOTER_MAGIC };
+	struct file_footer footer = { .version = FORMAT_VERSION };
 
 	for (unsigned feature = FEATURE_OWN_FIRST; feature < FEATURE_OWN_END; feature++) {
 		size_t start = bytes.size;
@@ -163,6 +163,7 @@ static struct pp_error *write_own_sections(struct writer *writer, const struct f
 	writer->header.event_types.offset = 0;
 	if (!footer.section_count)
 		return NULL;
+	memcpy(footer.magic, FOOTER_MAGIC, sizeof(footer.magic));
 	out_bytes(&bytes, table, footer.section_count * sizeof(*table));
 	out_bytes(&bytes, &footer, sizeof(footer));
 	writer->header.event_types.offset = writer->size + bytes.size;
