@@ -227,13 +227,19 @@ wake_ups() {
 	awk '/^voluntary_ctxt/ { print $2 }' "/proc/$1/status"
 }
 
+has_woken() {
+	(($(wake_ups "$1") >= $2))
+}
+
 # It wakes four times a second, so that kill -9 cannot cost a second of samples, and for nothing else.
+# Only its first ten drains come sooner, to see the mappings of a short command.
 case_it_sleeps_while_there_is_nothing_to_do() {
 	need sampling
 	local before after start
 	start_recorder pprof record sleep 1000
 	wait_until grep -q '^pprof: sampling' stderr
 	wait_until is_in_state S "$recorder"
+	wait_until has_woken "$recorder" $(($(wake_ups "$recorder") + 10))
 	start=${EPOCHREALTIME/./}
 	before=$(wake_ups "$recorder")
 	sleep 0.5 # the quiet that is being observed

@@ -70,8 +70,8 @@ def test_the_parent_is_the_nearest_match_whatever_the_graph():
 
 
 def test_seeking_parents_counts_no_cut_stack_twice():
-    options = ["-p", "main", "-s", "sym,parent", "-g", "none"]
-    plain = re.findall(r"(?m)^# Total Cut.*", report("v1_names", "-g", "none"))
+    options = ["-p", "main", "-s", "sym,parent", "-g", "none", "-v"]
+    plain = re.findall(r"(?m)^# Total Cut.*", report("v1_names", "-g", "none", "-v"))
     assert plain
     assert re.findall(r"(?m)^# Total Cut.*", report("v1_names", *options)) == plain
 

@@ -40,11 +40,9 @@ static struct pp_error *explain_denial(const struct host *host, const struct eve
 {
 	int64_t paranoid = host_sysctl(host, "perf_event_paranoid", 2);
 	struct privilege needed = privilege_for(spec, site);
+	bool is_root = !geteuid(); /* so without its capabilities, as in a container */
 
-	if (!geteuid())
-		return pp_remedy(pp_errno(errnum, "no permission to open %s", spec->name),
-				 IN_A_CONTAINER);
-	if (errnum == EACCES && is_another_users(host, site.tid))
+	if (errnum == EACCES && !is_root && is_another_users(host, site.tid))
 		return pp_remedy(
 			pp_fail("no permission to observe task %d: it is another user's", site.tid),
 			"run pprof as that user, or as root");
@@ -52,10 +50,10 @@ static struct pp_error *explain_denial(const struct host *host, const struct eve
 		return pp_remedy(
 			pp_fail("no permission to %s: kernel.perf_event_paranoid is %" PRId64,
 				needed.action, paranoid),
-			"run pprof as root, or allow it: sudo sysctl kernel.perf_event_paranoid=%d",
-			needed.level);
+			"%s, or allow it: sudo sysctl kernel.perf_event_paranoid=%d",
+			is_root ? "give pprof CAP_PERFMON" : "run pprof as root", needed.level);
 	return pp_remedy(pp_errno(errnum, "no permission to open %s", spec->name),
-			 "run pprof as root; " IN_A_CONTAINER);
+			 "%s" IN_A_CONTAINER, is_root ? "" : "run pprof as root; ");
 }
 
 bool refusal_means_unsupported(int errnum)
