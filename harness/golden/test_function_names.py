@@ -124,6 +124,12 @@ def test_aliases_keep_one_name(tmp_path, linker):
     assert sorted(names_at(program, offsets)) == ["Box::Box", "copy", "give", "take"]
 
 
+def test_hidden_aliases_in_a_library_keep_one_name(tmp_path):
+    source = 'void copy(void) {}\n__attribute__((alias("copy"))) void move_bytes(void);\n'
+    library = build(tmp_path, "gcc -xc -shared -fvisibility=hidden", source)
+    assert names_at(library, starts(library, "copy")) == ["move_bytes"]
+
+
 def with_names(directory, *names):
     source = "".join(
         f'void f{i}(void) __asm__("{name}");\nvoid f{i}(void) {{}}\n'

@@ -6,6 +6,7 @@ struct source {
 	const char *names; /* a copy that outlives the file, with a NUL after it */
 	size_t names_size;
 	bool linker_can_fold;
+	bool is_past_statics; /* GNU ld lists what it made local after a file without a name */
 	size_t section_index; /* of the last symbol, since the next is usually in the same */
 	GElf_Shdr section;
 };
@@ -54,15 +55,15 @@ static bool linker_can_fold(const struct elf_file *file)
 
 /*
  * Nothing in ELF tells an alias from a folded function. But C++ and Rust seldom declare aliases, C
- * libraries make theirs weak, and the compiler itself folds only local functions of C.
+ * libraries make theirs weak, and the compiler itself folds only static functions of C.
  */
 static bool may_be_folded(const struct source *source, const GElf_Sym *symbol, const char *name)
 {
 	enum binding binding = binding_of(symbol);
 
 	return GELF_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size &&
-	       (binding == BINDING_LOCAL ||
-		(binding == BINDING_GLOBAL && source->linker_can_fold) ||
+	       ((binding == BINDING_LOCAL && !source->is_past_statics) ||
+		(binding != BINDING_WEAK && source->linker_can_fold) ||
 		(name[0] == '_' && (name[1] == 'Z' || name[1] == 'R')));
 }
 
@@ -117,9 +118,12 @@ static struct pp_error *read_section(struct source *source, Elf_Scn *section,
 	source->names = arena_copy(&table->names, names->d_buf, names->d_size);
 	if (!source->names)
 		return pp_out_of_memory();
-	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
-		if (make_entry(source, &symbol, &entry))
+	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+			source->is_past_statics = !symbol.st_name;
+		else if (make_entry(source, &symbol, &entry))
 			PP_TRY(vec_push(&table->entries, entry));
+	}
 	return NULL;
 }
 
