@@ -8,6 +8,7 @@ from programs import PPROF, run
 LOAD_ADDRESS = 0x7F0000000000
 MMAP, SAMPLE, HEADER_ATTR = 1, 9, 64
 IP_TID_CALLCHAIN = 0x1 | 0x2 | 0x20
+PERIOD, FREQ = 0x100, 0x400
 USER_MODE, USER_CONTEXT = 2, 2**64 - 512
 
 
@@ -16,20 +17,24 @@ def record(kind, body):
     return struct.pack("IHH", kind, USER_MODE, 8 + len(body)) + body
 
 
-def recording(stacks, period=1):
-    """A sample for each stack, which lists (binary, file offset) from the leaf outwards."""
-    attr = struct.pack("IIQQQ", 1, 64, 0, period, IP_TID_CALLCHAIN).ljust(64, b"\0")
+def recording(stacks, period=1, periods=()):
+    """A sample for each stack, which lists (binary, file offset) from the leaf outwards.
+
+    With `periods`, each sample has its own, as if it was taken by frequency.
+    """
+    fields, flags = (IP_TID_CALLCHAIN | PERIOD, FREQ) if periods else (IP_TID_CALLCHAIN, 0)
+    attr = struct.pack("IIQQQQQ", 1, 64, 0, period, fields, 0, flags).ljust(64, b"\0")
     records = [b"PERFILE2", struct.pack("Q", 16), record(HEADER_ATTR, attr)]
     bases = {}
-    for stack in stacks:
+    for index, stack in enumerate(stacks):
         for binary, _ in stack:
             if binary not in bases:
                 bases[binary] = LOAD_ADDRESS + (len(bases) << 32)
                 where = struct.pack("IIQQQ", 1, 1, bases[binary], 1 << 32, 0)
                 records.append(record(MMAP, where + bytes(binary) + b"\0"))
         chain = [USER_CONTEXT] + [bases[binary] + offset for binary, offset in stack]
-        fields = struct.pack(f"QIIQ{len(chain)}Q", chain[1], 1, 1, len(chain), *chain)
-        records.append(record(SAMPLE, fields))
+        words = [*periods[index : index + 1], len(chain), *chain]
+        records.append(record(SAMPLE, struct.pack(f"QII{len(words)}Q", chain[1], 1, 1, *words)))
     return b"".join(records)
 
 

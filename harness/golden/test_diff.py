@@ -215,6 +215,17 @@ def test_chance_alone_raises_no_alarm_among_many_rows(tmp_path):
     ]
 
 
+def test_one_long_period_among_short_ones_is_noise(programs, tmp_path):
+    """By frequency, a counter starts with periods of 1, and later ones are a million times that."""
+    start = {name: extent.start for name, extent in functions(programs / "app")}
+    for name, strays, renders in ("a", 0, 1000), ("b", 1, 2000):
+        offsets = [start["parse"]] * (20 + strays) + [start["render"]] * renders
+        periods = [1] * 20 + [10**6] * (strays + renders)
+        (tmp_path / name).write_bytes(recording(leaves(programs / "app", offsets), periods=periods))
+    rows = table(tmp_path / "a", tmp_path / "b")
+    assert [rows[name]["Verdict"] for name in ("parse", "render")] == ["~", "more"]
+
+
 def test_long_names_are_shortened_unless_they_would_look_the_same(tmp_path):
     long = "a_namespace_with_a_name_that_is_longer_than_anyone_would_care_to_read"
     (tmp_path / "long.cc").write_text(

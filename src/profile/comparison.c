@@ -73,12 +73,19 @@ double comparison_growth(const struct compared_row *row, size_t side)
 	return before == after ? 0 : before ? 100 * (after - before) / before : INFINITY;
 }
 
-/* What one sample stands for in @weight, or would if it had any; 0 if @total has none either. */
-static double period_of_a_sample(struct weight weight, struct weight total)
+static double mean_period(struct weight weight)
 {
-	if (!weight.period)
-		weight = total;
 	return weight.period ? (double)weight.period / (double)weight.samples : 0;
+}
+
+/*
+ * What one sample stands for in @weight, or would if it had any; 0 if @total has none either. By
+ * frequency, a row of short periods may just have missed one of the long ones.
+ */
+static double period_of_a_sample(struct weight weight, struct weight total, bool is_by_frequency)
+{
+	return MAX_OF(mean_period(weight),
+		      is_by_frequency || !weight.period ? mean_period(total) : 0);
 }
 
 static double surprise(double seen, double expected)
@@ -91,12 +98,13 @@ static double surprise(double seen, double expected)
  * give. By Chernoff's bound, a split as uneven as this one has a chance below exp(-surprise),
  * however few the samples are. The risk is shared among both directions of all that is judged.
  */
-bool change_is_noise(struct change change, struct change totals, size_t judged_count)
+bool change_is_noise(struct change change, struct change totals, size_t judged_count,
+		     bool is_by_frequency)
 {
-	double before = (double)change.before.samples;
-	double after = (double)change.after.samples;
-	double period_before = period_of_a_sample(change.before, totals.before);
-	double period_after = period_of_a_sample(change.after, totals.after);
+	double period_before = period_of_a_sample(change.before, totals.before, is_by_frequency);
+	double period_after = period_of_a_sample(change.after, totals.after, is_by_frequency);
+	double before = (double)change.before.period / (period_before ?: 1);
+	double after = (double)change.after.period / (period_after ?: 1);
 
 	period_before = period_before ?: period_after;
 	period_after = period_after ?: period_before;
@@ -121,7 +129,8 @@ bool comparison_is_noise(const struct comparison *comparison, const struct compa
 	size_t rows_and_total = comparison->keys.entries.count + 1;
 
 	return change_is_noise(change_of(row, side), change_of(&comparison->total, side),
-			       rows_and_total * (comparison->side_count - 1));
+			       rows_and_total * (comparison->side_count - 1),
+			       comparison->is_by_frequency);
 }
 
 void comparison_fini(struct comparison *comparison)

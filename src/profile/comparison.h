@@ -19,6 +19,7 @@ struct compared_row {
 /* Call comparison_init() on a zeroed one, add to it, and settle it. */
 struct comparison {
 	size_t side_count;
+	bool is_by_frequency; /* set it if any side was sampled so */
 	VEC(struct compared_row) rows;
 	struct compared_row total;
 	struct intern keys;
@@ -45,7 +46,8 @@ struct change {
  * Whether @change may be chance, as one of @judged_count in profiles of these @totals.
  * docs/diff.md gives the test, and views/flame_page/tree.js has it for the browser.
  */
-bool change_is_noise(struct change change, struct change totals, size_t judged_count);
+bool change_is_noise(struct change change, struct change totals, size_t judged_count,
+		     bool is_by_frequency);
 
 /* The same for a row's growth or fall. */
 bool comparison_is_noise(const struct comparison *comparison, const struct compared_row *row,

@@ -73,6 +73,8 @@ static struct pp_error *add_side(struct section *section, size_t index)
 				       .is_relative = section->options->is_relative };
 	struct out *key = &section->scratch;
 
+	if (side->profile->frames->events->events.items[side->event].attr.flags & PERF_ATTR_FREQ)
+		section->comparison.is_by_frequency = true;
 	PP_TRY(histogram_build(&histogram));
 	vec_each(&histogram.rows, row) {
 		key->size = 0;

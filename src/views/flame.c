@@ -68,7 +68,8 @@ static struct pp_error *list_events(struct flame *flame)
 		has_any |=
 			!attr_is_dummy(&event->attr) && flame_has_event(flame, flame->events.count);
 		PP_TRY(vec_push(&flame->events,
-				(struct flame_event){ event->name, event_measures_time(event) }));
+				(struct flame_event){ event->name, event_measures_time(event),
+						      event->attr.flags & PERF_ATTR_FREQ }));
 	}
 	return has_any ? NULL
 		       : pp_remedy(pp_fail("the recordings have no event in common"),

@@ -14,6 +14,7 @@ enum { FLAME_ROOT = 0 };
 struct flame_event {
 	const char *name;
 	bool is_time; /* its periods are nanoseconds */
+	bool is_by_frequency;
 };
 
 /* The samples of one event in one thread of one recording. */

@@ -24,6 +24,7 @@ static void put_lists(struct out *out, const struct flame *flame)
 	vec_each(&flame->events, event) {
 		put_text(out, event->name);
 		put_number(out, event->is_time);
+		put_number(out, event->is_by_frequency);
 	}
 	put_number(out, flame->tracks.entries.count);
 	for (uint32_t i = 0; i < flame->tracks.entries.count; i++) {

@@ -98,10 +98,12 @@ static const char *change_class(const struct picture *picture, const struct box 
 {
 	static const char *const classes[2][3] = { { "less1", "less2", "less3" },
 						   { "more1", "more2", "more3" } };
+	const struct flame *flame = picture->flame;
 	uint64_t before = box->base_weight.period, after = box->weight.period;
 
 	if (change_is_noise(change_of(box), change_of(&picture->boxes[FLAME_ROOT]),
-			    picture->flame->nodes.count))
+			    flame->nodes.count,
+			    flame->events.items[flame->first_event].is_by_frequency))
 		return "same";
 
 	double share = fabs((double)after - (double)before) / (double)MAX_OF(before, after);

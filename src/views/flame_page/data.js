@@ -57,7 +57,9 @@ async function readProfile(base64) {
     firstEvent: read.number(),
     sliceNs: read.number(),
     sliceCount: read.number(),
-    events: read.list(() => ({ name: read.text(), isTime: Boolean(read.number()) })),
+    events: read.list(() => ({
+      name: read.text(), isTime: Boolean(read.number()), isByFrequency: Boolean(read.number()),
+    })),
     tracks: read.list(() => ({
       comm: read.text(), tid: read.number() | 0, event: read.number(), isBase: Boolean(read.number()),
     })),

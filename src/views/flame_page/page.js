@@ -154,7 +154,9 @@ class Page {
   }
 
   changeClassOf(box) {
-    return changeClass(this.beforeAndAfter(box), this.beforeAndAfter(this.root), this.profile.nodes.length);
+    const { nodes, events } = this.profile;
+    const test = { judgedCount: nodes.length, isByFrequency: events[this.choice.event]?.isByFrequency };
+    return changeClass(this.beforeAndAfter(box), this.beforeAndAfter(this.root), test);
   }
 
   colourOf(box) {

@@ -138,12 +138,13 @@ function rootBox(profile, weights, isInverted) {
 }
 
 // change_is_noise() of profile/comparison.c, for the threads and times that are chosen here.
-function isNoise(change, totals, judgedCount) {
+function isNoise(change, totals, { judgedCount, isByFrequency }) {
   const FALSE_ALARM_RATE = 0.01, JITTER_OF_EXACT_COUNTS = 10;
   const meanPeriod = ({ samples, period }) => period && period / samples;
-  const own = change.map((weight, side) => meanPeriod(weight) || meanPeriod(totals[side]));
+  const own = change.map((weight, side) =>
+    Math.max(meanPeriod(weight), isByFrequency || !weight.period ? meanPeriod(totals[side]) : 0));
   const periods = [own[0] || own[1], own[1] || own[0]];
-  const [before, after] = change.map(weight => weight.samples);
+  const [before, after] = change.map((weight, side) => weight.period / (own[side] || 1));
   if (Math.max(...periods) <= 1) return Math.abs(after - before) <= JITTER_OF_EXACT_COUNTS;
   const expected = otherPeriod => (before + after) * otherPeriod / (periods[0] + periods[1]);
   const surprise = (seen, otherPeriod) => seen && seen * Math.log(seen / expected(otherPeriod));
@@ -151,8 +152,8 @@ function isNoise(change, totals, judgedCount) {
 }
 
 // The same classes as change_class() in views/flame_picture.c.
-function changeClass([before, after], totals, judgedCount) {
-  if (isNoise([before, after], totals, judgedCount)) return "same";
+function changeClass([before, after], totals, test) {
+  if (isNoise([before, after], totals, test)) return "same";
   const share = Math.abs(after.period - before.period) / Math.max(before.period, after.period);
   return (after.period > before.period ? "more" : "less") + (1 + (share >= 0.1) + (share >= 0.3));
 }
