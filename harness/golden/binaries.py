@@ -33,7 +33,7 @@ def recording(stacks, period=1, periods=()):
                 where = struct.pack("IIQQQ", 1, 1, bases[binary], 1 << 32, 0)
                 records.append(record(MMAP, where + bytes(binary) + b"\0"))
         chain = [USER_CONTEXT] + [bases[binary] + offset for binary, offset in stack]
-        words = [*periods[index : index + 1], len(chain), *chain]
+        words = ([periods[index]] if periods else []) + [len(chain), *chain]
         records.append(record(SAMPLE, struct.pack(f"QII{len(words)}Q", chain[1], 1, 1, *words)))
     return b"".join(records)
 

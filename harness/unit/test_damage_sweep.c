@@ -28,14 +28,10 @@ struct specimen {
 };
 
 static const struct specimen specimens[] = {
-	{ "calls.data", NULL, FORM_FILE },
-	{ "group.data", NULL, FORM_FILE },
-	{ "v1_names.data", NULL, FORM_FILE },
-	{ "v2_group.data", NULL, FORM_FILE },
-	{ "zstd.data", NULL, FORM_COMPRESSED },
-	{ "pipe.data", NULL, FORM_PIPE },
-	{ "directory.data", "data", FORM_FILE },
-	{ "directory.data", "data.1", FORM_BARE_RECORDS },
+	{ "calls.data", NULL, FORM_FILE },	 { "group.data", NULL, FORM_FILE },
+	{ "v1_names.data", NULL, FORM_FILE },	 { "v2_group.data", NULL, FORM_FILE },
+	{ "zstd.data", NULL, FORM_COMPRESSED },	 { "pipe.data", NULL, FORM_PIPE },
+	{ "directory.data", "data", FORM_FILE }, { "directory.data", "data.1", FORM_BARE_RECORDS },
 };
 
 /* A copy of a specimen, with the file to be damaged in memory too. */

@@ -84,9 +84,9 @@ struct pp_error *backward_set_dump(struct backward_set *backward, struct out *re
 {
 	if (!backward_set_has_rings(backward))
 		return NULL;
-	PP_TRY(backward_set_move(backward, BACKWARD_DATA_PENDING, NULL));
+	PP_TRY(backward_set_move(backward, BACKWARD_DATA_PENDING, records));
 	PP_TRY(backward_set_move(backward, BACKWARD_EMPTY, records));
-	PP_TRY(backward_set_move(backward, BACKWARD_RUNNING, NULL));
+	PP_TRY(backward_set_move(backward, BACKWARD_RUNNING, records));
 	return out_flush(records);
 }
 

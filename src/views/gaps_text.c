@@ -20,7 +20,7 @@ static const struct {
 	[GAP_INVALID_CHAINS] = { "Invalid Call Chains", "their samples count without callers" },
 	[GAP_MISSING_USER_STACKS] = { "Missing User Stacks",
 				      "the thread ended, or the recording did, before their deferred chains" },
-	[GAP_CUT_STACKS] = { "Cut Stacks" },
+	[GAP_CUT_STACKS] = { .title = "Cut Stacks" },
 	[GAP_KERNEL_SKID] = { "Kernel Skid",
 			      "user-space events whose interrupt came after the thread had entered the kernel" },
 	[GAP_UNDECODED_TRACES] = { "Undecoded Traces",
