@@ -206,6 +206,14 @@ static void an_unplaced_kernel_is_named_with_a_warning(void **state)
 	assert_non_null(strstr(rig->last_warning, "reboot"));
 }
 
+static void an_unplaced_kernel_has_no_names_after_a_reboot(void **state)
+{
+	struct symbols_rig *rig = boot(state);
+
+	symbols_rig_open(rig, (struct symbol_options){ .root = ".", .recorded_by = 1 });
+	assert_nameless(rig, mention(rig, "[kernel.kallsyms]", KERNEL_ID, 0), TEXT, "reboot");
+}
+
 static void hidden_addresses_give_the_remedy(void **state)
 {
 	struct symbols_rig *rig = boot(state);
@@ -336,6 +344,7 @@ int main(void)
 		SYMBOLS_TEST(reading_ahead_changes_nothing),
 		SYMBOLS_TEST(reading_ahead_takes_no_signals),
 		SYMBOLS_TEST(an_unplaced_kernel_is_named_with_a_warning),
+		SYMBOLS_TEST(an_unplaced_kernel_has_no_names_after_a_reboot),
 		SYMBOLS_TEST(hidden_addresses_give_the_remedy),
 		SYMBOLS_TEST(symfs_keeps_the_running_kernel_out_in_silence),
 		SYMBOLS_TEST(a_copy_may_have_been_saved_on_windows),

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/thread.h"
 #include "symbols/running.h"
 
@@ -128,6 +129,11 @@ static struct pp_error *read_running(struct kernel_names *kernel)
 	return NULL;
 }
 
+static bool has_rebooted(const struct symbol_options *options)
+{
+	return options->recorded_by && (time_t)(options->recorded_by / NS_PER_SECOND) < boot_time();
+}
+
 static struct pp_error *read_once(struct kernel_names *kernel)
 {
 	const struct symbol_options *options = kernel->options;
@@ -143,9 +149,12 @@ static struct pp_error *read_once(struct kernel_names *kernel)
 		       kernel->why_nameless);
 		return NULL;
 	}
-	if (kernel_is_running(kernel))
+	if (kernel_is_running(kernel) && (kernel->anchor_address || !has_rebooted(options)))
 		return read_running(kernel);
-	if (kernel->build_id.size || options->kernel_release)
+	if (kernel_is_running(kernel))
+		warn_nameless(kernel, "the recording does not say where it was before the reboot",
+			      KALLSYMS_REMEDY);
+	else if (kernel->build_id.size || options->kernel_release)
 		warn_nameless(kernel, "the one that was recorded is not the one running",
 			      KALLSYMS_REMEDY);
 	else
