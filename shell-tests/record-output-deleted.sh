@@ -60,7 +60,28 @@ case_a_moved_recording_is_reported_where_it_is() {
 
 case_a_recording_that_was_written_over_is_an_error() {
 	need breakpoints
-	record_around --aio 'echo theirs >tree/deep/out'
+	expect_written_over --aio 'echo theirs >tree/deep/out'
+	expect_written_over --aio 'truncate -s 600 tree/deep/out'
+	expect_written_over --threads 'truncate -s 0 tree/deep/out/data.*'
+}
+
+case_rotation_goes_on_after_its_directory_is_moved() {
+	need breakpoints perf
+	mkdir tree
+	start_driven --switch-output -o tree/out "${WATCH[@]}"
+	order store 10
+	mv tree moved
+	kill -USR2 "$recorder"
+	wait_until grep -q completed log
+	order store 20
+	end_driven
+	expect_status 0
+	expect_stores moved/out 10
+	expect_stores tree/out.* 20
+}
+
+expect_written_over() {
+	record_around "$@"
 	expect_status 3
 	grep -q 'another program wrote over tree/deep/out' log
 	expect_equal "$(grep -c 'wrote [0-9]' log)" 0 "claims of success"

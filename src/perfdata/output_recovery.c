@@ -66,7 +66,7 @@ static void make_parents(char *path)
 }
 
 /* A relative path leads nowhere once our working directory is deleted, even if it is made again. */
-static struct pp_error *start_again(struct output_file *file)
+struct pp_error *output_file_start_again(struct output_file *file)
 {
 	PP_AUTO(pp_error) struct pp_error *error = output_file_renew(file);
 
@@ -87,7 +87,7 @@ static struct pp_error *recover_whole(struct output_file *file)
 {
 	PP_AUTO(fd) int deleted = fd_take(&file->fd);
 
-	PP_TRY(start_again(file));
+	PP_TRY(output_file_start_again(file));
 	return copy_contents(file, deleted, file->fd);
 }
 

@@ -193,6 +193,17 @@ static struct pp_error *store_in_lane(const struct output *output, const struct 
 	return errnum ? write_failure(output->options->name, errnum) : NULL;
 }
 
+/* Call it before each write, which would fill the gap with zeros. */
+static void note_truncation(struct output *output, unsigned number)
+{
+	struct output_part *part = &output->parts.items[number];
+	uint64_t size = number ? part->size : writer_data_end(&output->writer);
+	struct stat status;
+
+	if (output->file.destination && !fstat(number ? part->fd : output->file.fd, &status))
+		part->was_truncated |= (uint64_t)status.st_size < size;
+}
+
 struct pp_error *output_write_some(struct output *output, unsigned number, bool is_late,
 				   struct cursor *records)
 {
@@ -214,6 +225,7 @@ struct pp_error *output_write_some(struct output *output, unsigned number, bool 
 		piece = (struct byte_span){ (const uint8_t *)part->packed.bytes,
 					    part->packed.size };
 	}
+	note_truncation(output, number);
 	PP_TRY(number ? store_in_lane(output, part, piece) : store_in_main(output, piece));
 	part->size += piece.size;
 	return NULL;
@@ -274,10 +286,14 @@ static struct pp_error *check_not_overwritten(const struct output *output)
 {
 	const struct file_header *header = &output->writer.header;
 	uint32_t attr_size = 0;
+	bool is_whole =
+		pread(output->file.fd, &attr_size, sizeof(attr_size),
+		      (off_t)(header->attrs.offset + offsetof(struct perf_event_attr, size))) < 0 ||
+		attr_size == header->attr_stride - sizeof(struct file_section);
 
-	if (pread(output->file.fd, &attr_size, sizeof(attr_size),
-		  (off_t)(header->attrs.offset + offsetof(struct perf_event_attr, size))) < 0 ||
-	    attr_size == header->attr_stride - sizeof(struct file_section))
+	vec_each(&output->parts, part)
+		is_whole &= !part->was_truncated;
+	if (is_whole)
 		return NULL;
 	return pp_remedy(pp_fail("the recording is lost: another program wrote over %s",
 				 output->options->name),
@@ -320,6 +336,8 @@ struct pp_error *output_finish(struct output *output, bool stamps, char **path)
 	sum_up_parts(output);
 	if (output->options->is_pipe)
 		return end_pipe(output);
+	for (unsigned number = 0; number < output->parts.count; number++)
+		note_truncation(output, number);
 	PP_TRY(finish_lanes(output));
 	PP_TRY(writer_finish(&output->writer, &output->features));
 	return output->file.destination ? name_file(output, stamps, path) : NULL;
@@ -338,7 +356,7 @@ struct pp_error *output_start_next(struct output *output)
 	binaries_start_file(&output->binaries, &output->features);
 	if (!output->file.destination) /* a device, which is written over */
 		return start_file(output);
-	PP_TRY(output_file_renew(&output->file));
+	PP_TRY(output_file_start_again(&output->file));
 	PP_TRY(start_file(output));
 	output->is_in_progress = true;
 	pp_error_free(output_file_claim(&output->file)); /* else it stays hidden until its stamp */

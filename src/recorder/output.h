@@ -18,6 +18,7 @@ struct output_part {
 	struct out packed;
 	struct record_tally tally;
 	uint64_t size, unpacked_size; /* of its records */
+	bool was_truncated; /* by another program */
 };
 
 /* Zeroed, it is closed. */
