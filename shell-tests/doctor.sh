@@ -15,6 +15,14 @@ case_a_user_who_can_sample_is_told_so() {
 	expect_equal "$(grep -c '^ *\$ ' stdout)" "$(grep -c '^  FIX ' stdout)" "commands that mend"
 }
 
+case_root_is_not_told_to_become_root() {
+	need root sampling
+	run pprof doctor
+	expect_no_stdout 'sudo|as root'
+	run pprof record -F 1000000000 -e cpu-clock true
+	expect_stderr 'for more: sysctl '
+}
+
 case_whole_cpus_are_open_to_the_privileged() {
 	need sampling
 	pprof doctor >findings

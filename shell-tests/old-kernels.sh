@@ -218,7 +218,7 @@ case_simulated_tracepoints_are_in_debugfs() {
 	cat >script <<-'END'
 		while umount -l /sys/kernel/debug 2>/dev/null; do :; done
 		"$@" doctor >unmounted
-		sh -c "$(sed -n 's/.*\$ sudo \(mount .*\)/\1/p' unmounted)"
+		sh -c "$(sed -n 's/.*\$ \(mount .*\)/\1/p' unmounted)"
 		"$@" doctor >mounted
 		umount -l /sys/kernel/debug
 		mkdir elsewhere && mount -t debugfs nodev elsewhere

@@ -283,6 +283,15 @@ static const char *remedy_for(const struct findings *findings, const char *subje
 	return "not checked";
 }
 
+static void expect_command(const struct findings *findings, const char *subject,
+			   const char *command)
+{
+	char expected[128];
+
+	snprintf(expected, sizeof(expected), "%s%s", geteuid() ? "sudo " : "", command);
+	assert_string_equal(remedy_for(findings, subject), expected);
+}
+
 static void the_doctor_gives_the_commands_that_mend(void **state)
 {
 	KERNEL kernel = { .pmu = is_paranoid, .lockable_pages = 7 };
@@ -290,7 +299,7 @@ static void the_doctor_gives_the_commands_that_mend(void **state)
 	PP_AUTO(findings) struct findings findings = {};
 	char more_memory[64];
 
-	snprintf(more_memory, sizeof(more_memory), "sudo sysctl kernel.perf_event_mlock_kb=%d",
+	snprintf(more_memory, sizeof(more_memory), "sysctl kernel.perf_event_mlock_kb=%d",
 		 8 + 512 + getpagesize() / 1024);
 	stand_in_host_write(*state, "/proc/sys/kernel/perf_event_mlock_kb", "8\n");
 	stand_in_host_write(*state, "/proc/sys/kernel/nmi_watchdog", "1\n");
@@ -299,17 +308,13 @@ static void the_doctor_gives_the_commands_that_mend(void **state)
 	stand_in_host_write(*state, "/proc/self/mounts", "");
 	assert_null(checkup_run(&machine, &findings));
 	assert_string_equal(remedy_for(&findings, "your own programs"), "none needed");
-	assert_string_equal(remedy_for(&findings, "the kernel"),
-			    "sudo sysctl kernel.perf_event_paranoid=1");
-	assert_string_equal(remedy_for(&findings, "whole CPUs"),
-			    "sudo sysctl kernel.perf_event_paranoid=0");
-	assert_string_equal(remedy_for(&findings, "NMI watchdog"),
-			    "sudo sysctl kernel.nmi_watchdog=0");
-	assert_string_equal(remedy_for(&findings, "locked memory"), more_memory);
-	assert_string_equal(remedy_for(&findings, "tracefs"),
-			    "sudo mount -t tracefs nodev /sys/kernel/tracing");
-	assert_string_equal(remedy_for(&findings, "kernel symbols"),
-			    "sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1");
+	expect_command(&findings, "the kernel", "sysctl kernel.perf_event_paranoid=1");
+	expect_command(&findings, "whole CPUs", "sysctl kernel.perf_event_paranoid=0");
+	expect_command(&findings, "NMI watchdog", "sysctl kernel.nmi_watchdog=0");
+	expect_command(&findings, "locked memory", more_memory);
+	expect_command(&findings, "tracefs", "mount -t tracefs nodev /sys/kernel/tracing");
+	expect_command(&findings, "kernel symbols",
+		       "sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1");
 }
 
 int main(void)

@@ -215,7 +215,7 @@ static void a_group_that_never_runs_is_named_or_split(void **state)
 	open_group(&fits, *state, 3, false);
 	assert_int_equal(stand_in_said(&fits.base, "group"), 0);
 	open_group(&watched, *state, 4, false);
-	assert_int_equal(stand_in_said(&watched.base, "sudo sysctl kernel.nmi_watchdog=0"), 1);
+	assert_int_equal(stand_in_said(&watched.base, "set kernel.nmi_watchdog=0"), 1);
 	open_group(&weak, *state, 4, true);
 	assert_int_equal(stand_in_said(&weak.base, "warning"), 0);
 	assert_int_equal(stand_in_opened(&weak.base, 3)->group_fd, NO_GROUP);

@@ -17,7 +17,6 @@
 enum { SAMPLE_PERIOD = 1000000, SYMBOLS_TO_TRY = 1000 };
 
 #define USER_ONLY (PERF_ATTR_EXCLUDE_KERNEL | PERF_ATTR_EXCLUDE_HV)
-#define SET_PARANOID "sudo sysctl kernel.perf_event_paranoid="
 
 struct checkup {
 	const struct machine *machine;
@@ -72,7 +71,8 @@ static struct pp_error *check_access(struct checkup *checkup, const char *subjec
 	if (errnum == EACCES && checkup->paranoid > level)
 		return find(checkup, HEALTH_MENDABLE, subject,
 			    "forbidden: kernel.perf_event_paranoid is %" PRId64, checkup->paranoid)
-			       ?: mend(checkup, SET_PARANOID "%d", level);
+			       ?: mend(checkup, "%ssysctl kernel.perf_event_paranoid=%d",
+				       sudo_prefix(), level);
 	if (errnum == EACCES || errnum == EPERM)
 		return find(checkup, HEALTH_MENDABLE, subject,
 			    "forbidden by a container or a security policy")
@@ -233,7 +233,7 @@ static struct pp_error *check_counters(struct checkup *checkup)
 		PP_TRY(find(checkup, HEALTH_GOOD, subject, "%zu at once", group.count));
 	if (host_sysctl(&checkup->machine->host, "nmi_watchdog", 0))
 		PP_TRY(find(checkup, HEALTH_MENDABLE, "NMI watchdog", "takes one of the counters")
-			       ?: mend(checkup, "sudo sysctl kernel.nmi_watchdog=0"));
+			       ?: mend(checkup, "%ssysctl kernel.nmi_watchdog=0", sudo_prefix()));
 	return check_sampling(checkup);
 }
 
@@ -276,8 +276,8 @@ static struct pp_error *check_locked_memory(struct checkup *checkup)
 	return find(checkup, HEALTH_MENDABLE, "locked memory",
 		    "only %zu KiB for each CPU's ring, of the usual %zu", pages * page,
 		    wanted * page)
-		       ?: mend(checkup, "sudo sysctl kernel.perf_event_mlock_kb=%" PRId64,
-			       allowed + (int64_t)((wanted + 1) * page));
+		       ?: mend(checkup, "%ssysctl kernel.perf_event_mlock_kb=%" PRId64,
+			       sudo_prefix(), allowed + (int64_t)((wanted + 1) * page));
 }
 
 static struct pp_error *check_tracefs(struct checkup *checkup)
@@ -323,7 +323,7 @@ static struct pp_error *check_kernel_symbols(struct checkup *checkup)
 	if (is_shown)
 		return find(checkup, HEALTH_GOOD, subject, "in /proc/kallsyms");
 	return find(checkup, HEALTH_MENDABLE, subject, "/proc/kallsyms hides their addresses")
-		       ?: mend(checkup, "sudo sysctl kernel.kptr_restrict=0%s",
+		       ?: mend(checkup, "%ssysctl kernel.kptr_restrict=0%s", sudo_prefix(),
 			       checkup->paranoid > 1 ? " kernel.perf_event_paranoid=1" : "");
 }
 

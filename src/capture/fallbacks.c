@@ -346,5 +346,6 @@ void fallbacks_announce(const struct machine *machine, const struct event_specs 
 	if (lost_kernel_mode)
 		notify(machine->notifier, NOTICE_INFO,
 		       "user space only; to see the kernel too: "
-		       "sudo sysctl kernel.perf_event_paranoid=1");
+		       "%ssysctl kernel.perf_event_paranoid=1",
+		       sudo_prefix());
 }

@@ -84,8 +84,8 @@ struct pp_error *refusal_explain(const struct host *host, const struct event_spe
 		return pp_remedy(
 			pp_fail("no permission to observe the kernel, and the PMU refuses %s",
 				name),
-			"%ssudo sysctl kernel.perf_event_paranoid=1",
-			geteuid() ? "run pprof as root, or allow it: " : "");
+			"%ssysctl kernel.perf_event_paranoid=1",
+			geteuid() ? "run pprof as root, or allow it: sudo " : "");
 	if (spec->cgroup && errnum == EBADF)
 		return pp_remedy(pp_fail("%s is not a cgroup that can be observed", spec->cgroup),
 				 "name one of cgroup2, or of the perf_event controller");

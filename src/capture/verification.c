@@ -57,7 +57,7 @@ static void check_group(struct verification *verification, struct event_spec *le
 	       "make it smaller, or add :W to let it be split%s",
 	       leader->name, count,
 	       host_sysctl(&machine->host, "nmi_watchdog", 0)
-		       ? "; to free the NMI watchdog's counter: sudo sysctl kernel.nmi_watchdog=0"
+		       ? "; to free the NMI watchdog's counter, set kernel.nmi_watchdog=0"
 		       : "");
 }
 

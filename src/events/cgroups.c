@@ -11,7 +11,7 @@ static struct pp_error *find_hierarchy(const struct host *host, char **place)
 	PP_TRY(mounts_find_cgroups(host, place));
 	if (!*place)
 		return pp_remedy(pp_fail("no cgroup hierarchy with perf_event is mounted"),
-				 "sudo mount -t cgroup2 nodev /sys/fs/cgroup");
+				 "%smount -t cgroup2 nodev /sys/fs/cgroup", sudo_prefix());
 	return NULL;
 }
 

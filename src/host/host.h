@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <unistd.h>
 
 #include "base/names.h"
 
@@ -36,3 +37,9 @@ int64_t host_sysctl(const struct host *host, const char *name, int64_t otherwise
 
 /* In text made of "Key: value" lines, where the value of @key starts. NULL if no line has it. */
 const char *keyed_value(const char *text, const char *key);
+
+/* What to put before a suggested command that needs root. */
+static inline const char *sudo_prefix(void)
+{
+	return geteuid() ? "sudo " : "";
+}

@@ -10,7 +10,12 @@
 
 #define USUAL_MOUNT "/sys/kernel/tracing"
 #define USUAL_DEBUGFS "/sys/kernel/debug"
-#define OPEN_TO_GROUP "run as root, or: sudo mount -o remount,mode=750,gid=%u %s"
+
+static struct pp_error *explain_denial(struct pp_error *denial, const char *mount)
+{
+	return pp_remedy(denial, "%smount -o remount,mode=750,gid=%u %s",
+			 geteuid() ? "run as root, or: sudo " : "", getegid(), mount);
+}
 
 /* Sets @mount if @place will do, and @denial if it would but for its permissions. */
 static struct pp_error *try_place(const struct host *host, const char *place, char **mount,
@@ -43,9 +48,9 @@ static struct pp_error *find_in_tracefs(const struct host *host, char **mount)
 	if (*mount)
 		return NULL;
 	if (denial)
-		return pp_remedy(PP_TAKE(denial), OPEN_TO_GROUP, getegid(), listed ?: USUAL_MOUNT);
+		return explain_denial(PP_TAKE(denial), listed ?: USUAL_MOUNT);
 	return pp_remedy(pp_fail("tracepoints need tracefs, which is not mounted"),
-			 "sudo mount -t tracefs nodev " USUAL_MOUNT);
+			 "%smount -t tracefs nodev " USUAL_MOUNT, sudo_prefix());
 }
 
 static struct pp_error *find_in_debugfs(const struct host *host, char **mount)
@@ -60,13 +65,12 @@ static struct pp_error *find_in_debugfs(const struct host *host, char **mount)
 	if (*mount)
 		return NULL;
 	if (denial)
-		return pp_remedy(PP_TAKE(denial), OPEN_TO_GROUP, getegid(),
-				 debugfs ?: USUAL_DEBUGFS);
+		return explain_denial(PP_TAKE(denial), debugfs ?: USUAL_DEBUGFS);
 	if (debugfs)
 		return pp_remedy(pp_fail("this kernel has no tracepoints"),
 				 "boot one that was built with CONFIG_EVENT_TRACING");
 	return pp_remedy(pp_fail("tracepoints need debugfs, which is not mounted"),
-			 "sudo mount -t debugfs nodev " USUAL_DEBUGFS);
+			 "%smount -t debugfs nodev " USUAL_DEBUGFS, sudo_prefix());
 }
 
 struct pp_error *tracefs_find(const struct host *host, char **mount)
@@ -117,7 +121,7 @@ static struct pp_error *read_event_file(const struct host *host, const char *nam
 			  name + system_length + !!name[system_length], file);
 
 	if (error && error->errnum == EACCES)
-		return pp_remedy(error, OPEN_TO_GROUP, getegid(), mount);
+		return explain_denial(error, mount);
 	return error;
 }
 

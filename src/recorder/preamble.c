@@ -80,7 +80,8 @@ struct pp_error *preamble_encode(struct out *records, const struct machine *mach
 	if (snapshot.is_kernel_hidden)
 		notify(machine->notifier, NOTICE_WARNING,
 		       "the kernel hides its addresses, so its functions will have no names; to "
-		       "show them: sudo sysctl kernel.kptr_restrict=0");
+		       "show them: %ssysctl kernel.kptr_restrict=0",
+		       sudo_prefix());
 	if (snapshot.closed_processes)
 		notify(machine->notifier, NOTICE_WARNING,
 		       "functions will have no names in the processes whose mappings may not be read: %zu",

@@ -32,8 +32,8 @@ void sampling_announce_lowered_limit(const struct machine *machine, uint64_t bef
 		notify(machine->notifier, NOTICE_INFO,
 		       "the kernel lowered its limit on the sample rate to %" PRIu64
 		       " Hz, as sampling interrupts were slow; to restore it: "
-		       "sudo sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
-		       limit, before);
+		       "%ssysctl kernel.perf_event_max_sample_rate=%" PRIu64,
+		       limit, sudo_prefix(), before);
 }
 
 static uint64_t choose_frequency(struct configuring *configuring, uint64_t wanted)
@@ -53,8 +53,9 @@ static uint64_t choose_frequency(struct configuring *configuring, uint64_t wante
 	else
 		notify(machine->notifier, wanted ? NOTICE_WARNING : NOTICE_INFO,
 		       "sampling at %" PRIu64 " Hz, %sthe kernel's limit; for more: "
-		       "sudo sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
-		       allowed, wanted ? "" : "half ", wanted ?: frequency * DEFAULT_RATE_MARGIN);
+		       "%ssysctl kernel.perf_event_max_sample_rate=%" PRIu64,
+		       allowed, wanted ? "" : "half ", sudo_prefix(),
+		       wanted ?: frequency * DEFAULT_RATE_MARGIN);
 	return allowed;
 }
 
