@@ -216,6 +216,44 @@ static void only_a_record_with_an_earlier_time_is_late(void **state)
 	assert_int_equal(story->timeline.gaps.counts[GAP_LATE_RECORDS], 1);
 }
 
+static void a_late_sample_has_names_only_if_its_process_has_not_changed(void **state)
+{
+	struct story *story = *state;
+	const struct step *step = &story->timeline.step;
+
+	story_comm(story, 1, 1, "steady", false);
+	story_mmap(story, 1, 0x1000, 0x1000, "/steady");
+	story_mmap(story, 2, 0x1000, 0x1000, "/old");
+	story->time = 100;
+	story_comm(story, 2, 2, "new", true);
+	story_mmap(story, 2, 0x1000, 0x1000, "/new");
+	story_sample(story, 2, 1, 0x1800);
+	story->time = 50;
+	story_sample(story, 2, 1, 0x1800);
+	assert_null(step->mapping);
+	assert_null(space_find(&step->thread->process->space, 0x1800)); /* as for its callers */
+	assert_string_equal(step->thread->comm, "[unknown]");
+	story_sample(story, 1, 1, 0x1800);
+	assert_string_equal(step->mapping->object->path, "/steady");
+	story->time = 200;
+	story_sample(story, 2, 1, 0x1800);
+	assert_string_equal(step->mapping->object->path, "/new");
+	assert_string_equal(step->thread->comm, "new");
+}
+
+static void a_late_mapping_does_not_lend_its_names_to_a_newer_one(void **state)
+{
+	struct story *story = *state;
+
+	story->time = 100;
+	story_mmap(story, 1, 0x1000, 0x1000, "/new");
+	story->time = 50;
+	story_mmap(story, 1, 0x1000, 0x1000, "/old");
+	story_mmap(story, 1, 0x5000, 0x1000, "/elsewhere");
+	assert_string_equal(object_at(story, 1, 1, 0x1800), "[unknown]");
+	assert_string_equal(object_at(story, 1, 1, 0x5800), "elsewhere");
+}
+
 static void each_thread_reads_its_own_count_of_an_inherited_event(void **state)
 {
 	struct story *story = *state;
@@ -249,6 +287,8 @@ int main(void)
 		story_test(each_gap_is_counted),
 		story_test(a_group_sample_gives_each_member_its_change),
 		story_test(only_a_record_with_an_earlier_time_is_late),
+		story_test(a_late_sample_has_names_only_if_its_process_has_not_changed),
+		story_test(a_late_mapping_does_not_lend_its_names_to_a_newer_one),
 		story_test(each_thread_reads_its_own_count_of_an_inherited_event),
 	};
 

@@ -87,8 +87,20 @@ struct pp_error *tasks_apply_mmap(struct tasks *tasks, const struct mmap_record 
 	if (mention.is_kernel)
 		return map_in_kernel(tasks, &mapping, mmap->file_offset);
 	PP_TRY(tasks_thread(tasks, mmap->pid, mmap->tid, &thread));
-	thread->process->mapped_by = tasks->cause;
-	return space_map(&thread->process->space, &mapping);
+
+	struct process *process = thread->process;
+
+	/* A late record may be older than the mapping that it would replace. */
+	if (tasks->time > first_mapping_time(0) && tasks->time < process->changed_at &&
+	    space_find(&process->space, mapping.start)) {
+		mention = (struct object_mention){ UNKNOWN_PATH, .start = mmap->start,
+						   .is_executable = mention.is_executable,
+						   .file_offset = mmap->start };
+		PP_TRY(mapping_of(tasks, &mention, mmap->length, &mapping));
+	}
+	process->changed_at = MAX_OF(process->changed_at, tasks->time);
+	process->mapped_by = tasks->cause;
+	return space_map(&process->space, &mapping);
 }
 
 struct pp_error *tasks_adopt_generated_code(struct tasks *tasks, const struct thread *child)

@@ -47,6 +47,8 @@ static struct pp_error *set_comm(struct tasks *tasks, struct thread *thread, con
 	thread->comm = intern_get(&tasks->comms, number);
 	thread->is_named = name;
 	thread->named_by = tasks->cause;
+	if (name)
+		thread->process->changed_at = MAX_OF(thread->process->changed_at, tasks->time);
 	if (thread->tid == thread->pid || !thread->process->comm)
 		thread->process->comm = thread->comm;
 	return NULL;
@@ -109,6 +111,21 @@ struct pp_error *tasks_thread(struct tasks *tasks, int32_t pid, int32_t tid, str
 	if (pid != tid)
 		PP_TRY(find_process(tasks, pid, &process));
 	return add_thread(tasks, (struct thread){ pid, tid, .process = process }, thread);
+}
+
+struct pp_error *tasks_doubt_if_changed(struct tasks *tasks, const struct thread **thread)
+{
+	const struct process *process = (*thread)->process;
+	uint32_t number;
+
+	if ((*thread)->tid == IDLE_TID || tasks->time >= MAX_OF(process->changed_at, process->born))
+		return NULL;
+	PP_TRY(intern_add_string(&tasks->comms, UNKNOWN_PATH, &number));
+	tasks->no_process.comm = intern_get(&tasks->comms, number);
+	tasks->stand_in = (struct thread){ (*thread)->pid, (*thread)->tid, tasks->no_process.comm,
+					   .process = &tasks->no_process };
+	*thread = &tasks->stand_in;
+	return NULL;
 }
 
 struct pp_error *tasks_note_outside(struct tasks *tasks)

@@ -24,6 +24,7 @@ struct process {
 	const char *comm; /* of its main thread */
 	size_t threads;
 	uint64_t born; /* the time of its FORK; 0 if that was not seen */
+	uint64_t changed_at; /* the time of its last mapping, or of the last name of a thread */
 	uint32_t mapped_by, replaced_by; /* the causes of its last mapping and its last exec */
 };
 
@@ -56,6 +57,9 @@ struct tasks {
 	uint64_t exit_count;
 	/* The caller's number for the record being applied. It is noted on what that changes. */
 	uint32_t cause;
+	uint64_t time; /* of that record */
+	struct thread stand_in; /* see tasks_doubt_if_changed() */
+	struct process no_process;
 };
 
 /* NULL if there is none. The pointer lasts until the next record is applied. */
@@ -64,6 +68,13 @@ struct thread *tasks_find_thread(const struct tasks *tasks, int32_t tid);
 /* Finds a thread, or adds a nameless one. The pointer lasts until the next record is applied. */
 PP_MUST_USE struct pp_error *tasks_thread(struct tasks *tasks, int32_t pid, int32_t tid,
 					  struct thread **thread);
+
+/*
+ * For a late sample. If the process has changed since `time`, @thread becomes a stand-in with
+ * neither a name nor mappings, which lasts until the next record is applied.
+ */
+PP_MUST_USE struct pp_error *tasks_doubt_if_changed(struct tasks *tasks,
+						    const struct thread **thread);
 
 /* Notes that IDLE_TID stands for more than the idle task. */
 PP_MUST_USE struct pp_error *tasks_note_outside(struct tasks *tasks);

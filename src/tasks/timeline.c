@@ -148,6 +148,17 @@ static inline struct pp_error *locate_sample(struct timeline *timeline)
 	return NULL;
 }
 
+static struct pp_error *relocate_late_sample(struct timeline *timeline)
+{
+	struct step *step = &timeline->step;
+
+	timeline->is_in_user_mapping = false;
+	PP_TRY(tasks_doubt_if_changed(&timeline->tasks, &step->thread));
+	step->mapping = tasks_find_mapping(&timeline->tasks, step->thread, step->sample.cpumode,
+					   step->sample.ip);
+	return NULL;
+}
+
 static inline struct pp_error *apply_sample(struct timeline *timeline, const struct record *record)
 {
 	struct sample *sample = &timeline->step.sample;
@@ -160,6 +171,8 @@ static inline struct pp_error *apply_sample(struct timeline *timeline, const str
 	if (unlikely(!sample_decode(attr, record, sample)))
 		return drop(timeline, GAP_MALFORMED_RECORDS);
 	PP_TRY(locate_sample(timeline));
+	if (unlikely(record->time < timeline->now) && record->time)
+		PP_TRY(relocate_late_sample(timeline));
 	timeline->step.attr = attr;
 	timeline->step.is_borrowed = false;
 	if (unlikely(attr->sample_type & PERF_SAMPLE_READ) && attr->read_format & PERF_FORMAT_ID)
@@ -172,6 +185,7 @@ static inline struct pp_error *apply(struct timeline *timeline, const struct rec
 	timeline->step.record = record;
 	timeline->step.event = record->event;
 	timeline->tasks.cause = timeline->order.taken;
+	timeline->tasks.time = record->time;
 	if (likely(record->time >= timeline->now))
 		timeline->now = record->time;
 	else if (record->time)
