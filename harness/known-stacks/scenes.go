@@ -24,6 +24,26 @@ func middle() {
 	leaf()
 }
 
+// Its caller is in no record, and the call does not say where it leads.
+var indirect = leaf
+
+//go:noinline
+func dispatch() {
+	indirect()
+}
+
+// Go clears an array of this size by a call with a record of its own making.
+//
+//go:noinline
+//go:nosplit
+func clear() {
+	for i := 0; i < 100000; i++ {
+		var words [40]uint64
+		words[state%40] = 1
+		state += words[i%40]
+	}
+}
+
 // Go calls the vdso on another stack.
 //
 // On a busy machine the scheduler steps in at the first prologue after leaf(), and hides the caller.
@@ -49,7 +69,12 @@ type work struct {
 	stack string
 }
 
-var works = []work{{middle, "main.middle main.leaf"}, {clock, "main.clock lib+ vdso+"}}
+var works = []work{
+	{middle, "main.middle main.leaf"},
+	{dispatch, "main.dispatch main.leaf"},
+	{clear, "main.clear runtime.duffzero"},
+	{clock, "main.clock lib+ vdso+"},
+}
 
 //go:noinline
 func perform(done chan<- error, milliseconds int) {

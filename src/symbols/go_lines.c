@@ -4,7 +4,14 @@
 enum { UNIT_FILES_WORD = 4, FILE_NAMES_WORD, PC_VALUES_WORD };
 
 /* Offsets into a function's description. Two arrays of 32-bit offsets follow its fixed part. */
-enum { PC_FILES = 20, PC_LINES = 24, PC_TABLE_COUNT = 28, FIRST_UNIT_FILE = 32, START_LINE = 36 };
+enum {
+	PC_FRAME_SIZES = 16,
+	PC_FILES = 20,
+	PC_LINES = 24,
+	PC_TABLE_COUNT = 28,
+	FIRST_UNIT_FILE = 32,
+	START_LINE = 36
+};
 enum { INLINED_CALL_PC_TABLE = 2, INLINED_CALLS_DATA = 3 };
 
 static const struct layout {
@@ -83,6 +90,11 @@ uint32_t go_walk_start_line(const struct go_walk *walk)
 	return walk->lines->table.version->has_start_lines
 		       ? cursor_u32_at(walk->function, START_LINE)
 		       : 0;
+}
+
+int32_t go_walk_frame_size(const struct go_walk *walk)
+{
+	return value_at_pc(walk, cursor_u32_at(walk->function, PC_FRAME_SIZES));
 }
 
 static struct go_level line_at_pc(const struct go_walk *walk)

@@ -1,4 +1,4 @@
-/* Source lines and inlining from Go's own table, for programs that were linked without DWARF. */
+/* Source lines, inlining and frame sizes from Go's own table, for programs without DWARF. */
 #pragma once
 
 #include "symbols/go_table.h"
@@ -38,3 +38,6 @@ struct go_level go_walk_next(struct go_walk *walk);
 
 /* Of the function that has the code. */
 uint32_t go_walk_start_line(const struct go_walk *walk);
+
+/* How far the function has moved sp at the instruction; negative if that is not known. */
+int32_t go_walk_frame_size(const struct go_walk *walk);

@@ -2,7 +2,6 @@
 
 #include <endian.h>
 
-#include "symbols/go_table.h"
 #include "symbols/plt.h"
 
 /* Enough for the dynamic loader's, which calls twice. */
@@ -34,6 +33,8 @@ struct pp_error *code_open(struct code *code, struct objects *objects, const str
 		return NULL;
 	code->file = file;
 	code->has_go = elf_file_has_go(&file->elf);
+	if (code->has_go)
+		go_lines_open(&code->go, &file->elf, &file->layout);
 	code->eh_frame = dwarf_getcfi_elf(file->elf.elf);
 	return find_stubs(code);
 }
@@ -114,6 +115,17 @@ bool code_is_go(const struct code *code, uint64_t offset)
 	if (code->has_go && elf_layout_address(&code->file->layout, offset, &address))
 		frame = frame_at(code->eh_frame, address, &is_damaged);
 	return code->has_go && !frame;
+}
+
+int32_t code_go_frame_size(const struct code *code, uint64_t offset)
+{
+	struct go_walk walk;
+	uint64_t address;
+
+	return elf_layout_address(&code->file->layout, offset, &address) &&
+			       go_walk_start(&walk, &code->go, address)
+		       ? go_walk_frame_size(&walk)
+		       : -1;
 }
 
 struct pp_error *code_starts_go_threads(const struct code *code, uint64_t offset, bool *does)

@@ -3,6 +3,7 @@
 
 #include <elfutils/libdw.h>
 
+#include "symbols/go_lines.h"
 #include "symbols/object_file.h"
 #include "unwind/arch.h"
 
@@ -22,6 +23,7 @@ struct code {
 	struct debug_frames own, separate;
 	VEC(struct elf_extent) stubs; /* the PLT sections */
 	bool has_go;
+	struct go_lines go;
 };
 
 PP_MUST_USE struct pp_error *code_open(struct code *code, struct objects *objects,
@@ -38,6 +40,9 @@ bool code_is_entry(const struct code *code, uint64_t offset);
 
 /* A Go program may have C in it too, which alone .eh_frame describes. */
 bool code_is_go(const struct code *code, uint64_t offset);
+
+/* As go_walk_frame_size(). */
+int32_t code_go_frame_size(const struct code *code, uint64_t offset);
 
 /* Whether @offset is in the function at which Go's own tracebacks of a thread end. */
 PP_MUST_USE struct pp_error *code_starts_go_threads(const struct code *code, uint64_t offset,

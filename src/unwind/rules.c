@@ -95,6 +95,18 @@ static void adopt_frame(const struct unwind_arch *arch, Dwarf_Frame *frame, stru
 	free(frame);
 }
 
+/* For stripped Go on x86, the rule that its .debug_frame had. */
+static void adopt_go_frame(const struct unwind_arch *arch, int32_t size, struct rule *rule)
+{
+	if (size < 0 || size > INT32_MAX - arch->call_pushes || !arch->call_pushes)
+		return;
+	rule->kind = RULE_OFFSETS;
+	rule->cfa_register = arch->sp;
+	rule->offsets = (struct offsets){ size + arch->call_pushes,
+					  BIT(arch->return_address),
+					  { (int16_t)(-arch->call_pushes / SLOT_UNIT) } };
+}
+
 /* Only glibc's for x86-64 has call frame information, so the instructions must tell. */
 static bool is_in_sigreturn(const struct code *code, const struct unwind_arch *arch,
 			    uint64_t offset, bool follows_call)
@@ -176,7 +188,9 @@ static struct pp_error *derive(struct code *code, const struct unwind_arch *arch
 	rule->is_damaged = !frame && is_damaged;
 	if (frame)
 		adopt_frame(arch, frame, rule);
-	else if (!rule->is_go && code_is_entry(code, offset))
+	else if (rule->is_go)
+		adopt_go_frame(arch, code_go_frame_size(code, offset - follows_call), rule);
+	else if (code_is_entry(code, offset))
 		rule->kind = RULE_OUTERMOST;
 	if (arch == &unwind_arm64 && rule->kind == RULE_OFFSETS && !follows_call && !rule->is_go)
 		arm64_correct_edges(code, offset, rule);

@@ -178,11 +178,22 @@ static enum walk_end step_by_frame_pointer(struct walk *walk)
 	return end || walk_could_return_to(walk, state->pc) ? end : WALK_NO_RULE;
 }
 
+/* As the wrappers of Go's write barrier do. Others without a frame have changed stacks. */
+static bool calls_without_frame(struct walk *walk)
+{
+	const struct machine_state *state = &walk->state;
+	uint64_t word;
+
+	return walk->rule.offsets.cfa_offset == walk->arch->call_pushes &&
+	       state_read(state, state->registers[walk->arch->sp], &word) &&
+	       walk_call_leads_to(walk, word, state->pc);
+}
+
 /*
  * Go's rules say nothing of fp, nor of the change of stack by which it calls C or the vdso. They
  * serve only to tell whether an interrupted function has its record in place.
  */
-static bool has_go_record(const struct walk *walk)
+static bool has_go_record(struct walk *walk)
 {
 	const struct unwind_arch *arch = walk->arch;
 	const struct offsets *offsets = &walk->rule.offsets;
@@ -191,11 +202,27 @@ static bool has_go_record(const struct walk *walk)
 	if (!walk->rule.is_go || !(offsets->saved & BIT(arch->return_address)))
 		return false;
 	if (walk->came_by_record || (walk->state.follows_call && !walk->came_from_go))
+		return !calls_without_frame(walk);
+	if (registers[arch->fp] + 8 == registers[walk->rule.cfa_register] + offsets->cfa_offset +
+					       offsets_slot(offsets, arch->return_address))
 		return true;
-	if (registers[arch->fp] - registers[arch->sp] > MOST_FRAME_BYTES) /* on another stack */
-		return registers[arch->fp] && offsets->cfa_offset > arch->call_pushes;
-	return registers[arch->fp] + 8 == registers[walk->rule.cfa_register] + offsets->cfa_offset +
-						  offsets_slot(offsets, arch->return_address);
+	return registers[arch->fp] - registers[arch->sp] >
+		       MOST_FRAME_BYTES && /* on another stack */
+	       registers[arch->fp] &&
+	       offsets->cfa_offset > arch->call_pushes;
+}
+
+/* Around a call of duffzero or duffcopy, Go on x86 points fp at a record below sp, for the callee.
+ */
+static void leave_record_of_go_callee(struct walk *walk)
+{
+	enum { RECORD_BYTES = 16 };
+	const struct unwind_arch *arch = walk->arch;
+	uint64_t *registers = walk->state.registers;
+
+	if (arch->call_pushes && !walk->came_by_record &&
+	    registers[arch->fp] + RECORD_BYTES == registers[arch->sp])
+		registers[arch->fp] += walk->rule.offsets.cfa_offset;
 }
 
 static enum walk_end step(struct walk *walk)
@@ -211,6 +238,8 @@ static enum walk_end step(struct walk *walk)
 	}
 	switch (walk->rule.kind) {
 	case RULE_OFFSETS:
+		if (unlikely(walk->rule.is_go))
+			leave_record_of_go_callee(walk);
 		if (unlikely(has_go_record(walk)))
 			return step_by_frame_pointer(walk);
 		walk->came_by_record = false;
