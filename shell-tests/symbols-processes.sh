@@ -279,9 +279,28 @@ case_a_program_written_over_between_two_runs_has_no_names() {
 case_a_program_written_over_before_the_recorder_looks_has_no_names() {
 	need sampling backward-rings
 	build_two_versions
-	# The pause is for the clocks, which are compared only roughly.
-	pprof record -q -e page-faults:u -c 1 --overwrite sh -c './waiter; sleep 0.3; cat next >waiter'
+	# The pause is for the time of the file, which may be a clock tick behind.
+	pprof record -q -e page-faults:u -c 1 --overwrite sh -c './waiter; sleep 0.02; cat next >waiter'
 	expect_overwritten
+}
+
+case_a_program_written_over_in_a_pipe_lends_no_names_to_its_earlier_run() {
+	need sampling
+	build_two_versions
+	pprof record -q -e page-faults:u -c 1 -o - sh -c './waiter; sleep 0.02; cat next >waiter' >pipe
+	run pprof report --stdio -i - <pipe
+	expect_no_stdout 'in_program|second'
+	expect_stdout '^# Missing Names: .*/waiter .*written over while recording'
+}
+
+case_a_reader_of_a_live_pipe_names_each_version_of_a_program() {
+	need sampling
+	build_two_versions
+	# Records reach the reader only when later ones follow, so the wait has to make some.
+	pprof record -q -e page-faults:u -c 1 -o - sh -c './waiter
+		until grep -q in_program samples; do :; done
+		cat next >waiter; ./waiter' | pprof script -i - -F sym,ip >samples
+	expect_equal "$(grep -Eo 'in_program|second' samples | uniq | xargs)" "in_program second" names
 }
 
 case_a_program_that_is_written_just_before_it_runs_is_not_taken_for_written_over() {

@@ -43,7 +43,7 @@ static bool measure_kernel_clock(uint64_t *offset)
 	const struct kernel *kernel = &running_kernel;
 	const struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
+		.config = PERF_COUNT_SW_PAGE_FAULTS, /* old kernels have no dummy event */
 		.sample_type = PERF_SAMPLE_TIME,
 		.flags = PERF_ATTR_COMM | PERF_ATTR_SAMPLE_ID_ALL | PERF_ATTR_EXCLUDE_KERNEL |
 			 PERF_ATTR_EXCLUDE_HV,

@@ -9,9 +9,6 @@
 /* How long a recorder may take to finish its file. */
 #define CLOCK_SLACK_NS (2ULL * NS_PER_SECOND)
 
-/* NTP changes the calendar's rate by at most 500 ppm. */
-enum { MIN_NS_PER_NS_OF_DRIFT = 2000 };
-
 enum life_event_kind { LIFE_FORK, LIFE_EXEC, LIFE_CODE, LIFE_THREAD_EXIT, LIFE_EXIT };
 
 struct life_event {
@@ -105,8 +102,7 @@ static struct clock_offset clock_offset_of(const struct jit_owners *owners)
 	if (features->clock_data.wall_ns)
 		return (struct clock_offset){ stored, stored };
 	if (sample_clock_offset(&events->events.items[0].attr, &by_boot)) {
-		uint64_t drift =
-			NS_PER_MILLISECOND + (today - by_boot - last) / MIN_NS_PER_NS_OF_DRIFT;
+		uint64_t drift = sample_clock_drift(today - by_boot - last);
 
 		if (by_boot + last <= today && by_boot - drift <= by_file)
 			return (struct clock_offset){ by_boot - drift,

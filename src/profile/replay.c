@@ -104,6 +104,7 @@ struct pp_error *replay_init(struct replay *replay, struct inputs *inputs,
 	replay->frames.events = replay->events;
 	PP_TRY(match_events(replay));
 	options.kernel_release = recording_features(replay->first)->os_release;
+	options.events = recording_events(replay->first);
 	options.is_forced = inputs->force;
 	options.find_jit_owner = jit_owners_find;
 	options.jit_owners = &replay->jit_owners;

@@ -13,6 +13,7 @@ static struct pp_error *start_tables(struct live *live)
 {
 	struct objects **objects = &live->timeline.tasks.objects;
 
+	live->symbols.events = collector_events(live->collector);
 	PP_TRY(objects_new(&live->symbols, objects));
 	live->objects_seen = 0;
 	live->timeline.events = collector_events(live->collector);

@@ -10,7 +10,8 @@ struct pp_error *resolution_init(struct resolution *resolution,
 	*resolution = (struct resolution){ options, namer, .timeline.events = options->events };
 	uname(&resolution->system);
 	PP_TRY(objects_new(&(struct symbol_options){ .kernel_release = resolution->system.release,
-						     .held = options->binaries },
+						     .held = options->binaries,
+						     .events = options->events },
 			   &resolution->timeline.tasks.objects));
 	resolution->unwinder.rules.objects = resolution->timeline.tasks.objects;
 	resolution->unwinder.rules.arch = unwind_arch_native();

@@ -74,14 +74,6 @@ static struct pp_error *release(struct resolver *resolver, uint64_t horizon)
 	return history_update(&resolver->history, &resolver->resolution);
 }
 
-/* When @parcel was queued, in nanoseconds since 1970. */
-static uint64_t date_of(const struct resolver *resolver, const struct parcel *parcel)
-{
-	uint64_t age = clock_read(resolver->queue.clock) - parcel->time;
-
-	return clock_read(CLOCK_REALTIME) - age;
-}
-
 static struct pp_error *unpack(struct resolver *resolver, const struct parcel *parcel)
 {
 	struct cursor rest = records_in(&parcel->records);
@@ -105,8 +97,6 @@ static struct pp_error *unpack(struct resolver *resolver, const struct parcel *p
 		resolver->newest = MAX_OF(resolver->newest, record.time);
 		PP_TRY(order_add(&resolver->order, &record));
 	}
-	overwrites_compare_ages(&resolver->binaries.overwrites, resolver->newest,
-				date_of(resolver, parcel));
 	return rest.overrun ? pp_fail("the kernel wrote a record with an impossible size") : NULL;
 }
 

@@ -36,8 +36,7 @@ const struct held_file *held_files_find(const struct held_files *held, const cha
 	return find_in(&held->recent, key) ?: find_in(&held->older, key);
 }
 
-static struct pp_error *hold(struct held_files *held, const struct mmap_record *mmap,
-			     uint64_t mapped_at)
+static struct pp_error *hold(struct held_files *held, const struct mmap_record *mmap)
 {
 	struct file_identity identity = mapped_file_identity(mmap);
 	struct key key = key_of(mmap->path, &identity);
@@ -47,7 +46,7 @@ static struct pp_error *hold(struct held_files *held, const struct mmap_record *
 	int32_t tid = older ? older->tid : 0;
 	uint64_t written;
 
-	PP_TRY(overwrites_note(&held->overwrites, mmap, mapped_at, &written));
+	PP_TRY(overwrites_note(&held->overwrites, mmap, &written));
 	if (map_get(&recent->by_identity, key.identity, key.path) != MAP_ABSENT)
 		return NULL;
 	if (older && (!written || written == older->elf.written))
@@ -86,8 +85,7 @@ struct pp_error *held_files_note(struct held_files *held, const struct record *r
 		return NULL;
 	if (held->recent.files.count == MOST_RECENT_FILES)
 		held_files_age(held);
-	/* Of what was mapped before the recording, the time is not known. */
-	return hold(held, &mmap, record->time > first_mapping_time(0) ? record->time : 0);
+	return hold(held, &mmap);
 }
 
 void held_files_end_file(struct held_files *held)

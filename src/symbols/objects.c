@@ -5,6 +5,7 @@
 
 #include "symbols/naming.h"
 #include "symbols/object_table.h"
+#include "symbols/overwrites.h"
 
 static struct pp_error *check_symfs(const char *path)
 {
@@ -262,6 +263,17 @@ static struct pp_error *find_stored(struct objects *objects, const struct object
 	return stored_names_object(&objects->stored, &key, stored);
 }
 
+/* What is mapped from now on is then other code than the names that were read. */
+static bool is_written_since_opened(const struct entry *entry)
+{
+	const struct object *object = &entry->object;
+	const struct elf_file *file = &entry->files.binary.elf;
+	uint64_t written =
+		object->inode && file->elf ? overwrites_date_at(object->path, object->inode) : 0;
+
+	return written && written != file->written && file->inode == object->inode;
+}
+
 struct pp_error *objects_intern(struct objects *objects, const struct object_mention *mention,
 				const struct object **object)
 {
@@ -288,13 +300,14 @@ struct pp_error *objects_intern(struct objects *objects, const struct object_men
 	entry = find(objects, identity);
 	if (entry && generations_differ(entry->object.generation, file.generation))
 		entry = NULL;
-	if (!entry || entry->stored->is_superseded) {
+	if (!entry || entry->stored->is_superseded || is_written_since_opened(entry)) {
 		struct stored_object *stored;
 
 		PP_TRY(find_stored(objects, mention, &naming, &stored));
 		if (mention->is_kernel && expected->path && expected->path[0] == '/')
 			naming_set_kernel_file(&naming, expected->path);
 		PP_TRY(add(objects, &naming, &file, mention->start, &entry));
+		entry->object.mapped_at = mention->time;
 		entry->stored = stored;
 		entry->files.has_stored_names = stored->symbols.symbols.count;
 		PP_TRY(map_put(&objects->by_identity, identity.place_and_kind, identity.file,

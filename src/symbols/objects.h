@@ -29,6 +29,7 @@ struct object {
 	struct build_id build_id; /* what the recording says that it was, if it says */
 	uint64_t inode; /* 0 unless it is needed to tell the file from others at its path */
 	uint32_t generation; /* of the inode, or 0 */
+	uint64_t mapped_at; /* the `time` of its first mention */
 };
 
 /* For an address that may be in no mapping. */
@@ -73,8 +74,10 @@ struct object_mention {
 	bool is_generated_code; /* whatever its path says */
 	int32_t pid;
 	uint64_t start, file_offset; /* place the kernel, which may since have moved */
+	uint64_t time; /* on the clock of the records; 0 if it is not known */
 };
 
+struct event_table; /* abi/event_table.h */
 struct jit_map_file; /* symbols/jit_map.h */
 struct jit_owner;
 
@@ -88,6 +91,7 @@ struct symbol_options {
 	struct debuginfod *debuginfod; /* asked for what is nowhere on this machine, or NULL */
 	const struct held_files *held; /* taken before all else, or NULL */
 	uint64_t recorded_by; /* a file_written() by which the recording had ended, or 0 */
+	const struct event_table *events; /* whose clock the times of mentions are on, or NULL */
 	const char *kallsyms; /* take kernel names from this file, or NULL */
 	const char *kernel_release; /* of the recording machine, or NULL if unknown */
 	bool is_forced; /* read JIT maps whoever wrote them */

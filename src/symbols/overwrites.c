@@ -6,11 +6,8 @@
 
 #include "base/file.h"
 
-/* Over longer times, the records' clock and the time of day drift apart. */
-enum { COMPARABLE_NS = 1000000000 };
-
 /* Inodes are compared as in elf_file_verify(). */
-static uint64_t date_at(const char *path, uint32_t inode)
+uint64_t overwrites_date_at(const char *path, uint32_t inode)
 {
 	struct stat status;
 
@@ -22,7 +19,7 @@ static uint64_t date_of(const struct host *host, int32_t tid, const char *path, 
 	char in_its_root[PATH_MAX];
 
 	snprintf(in_its_root, sizeof(in_its_root), "%s/proc/%d/root%s", host->root, tid, path);
-	return date_at(path, inode) ?: date_at(in_its_root, inode);
+	return overwrites_date_at(path, inode) ?: overwrites_date_at(in_its_root, inode);
 }
 
 /* An inode number may be used again, but then under another generation. */
@@ -32,7 +29,7 @@ static uint32_t subkey_of(const char *path, uint32_t generation)
 }
 
 struct pp_error *overwrites_note(struct overwrites *overwrites, const struct mmap_record *mmap,
-				 uint64_t mapped_at, uint64_t *written)
+				 uint64_t *written)
 {
 	uint32_t subkey, index;
 	struct dated_file *file;
@@ -47,24 +44,12 @@ struct pp_error *overwrites_note(struct overwrites *overwrites, const struct mma
 	if (index == MAP_ABSENT) {
 		index = overwrites->files.count;
 		PP_TRY(vec_push(&overwrites->files,
-				((struct dated_file){ *written, mapped_at, .tid = mmap->tid })));
+				((struct dated_file){ *written, .tid = mmap->tid })));
 		PP_TRY(map_put(&overwrites->by_inode, mmap->inode, subkey, index));
 	}
 	file = &overwrites->files.items[index];
 	file->is_overwritten |= *written != file->written;
 	return NULL;
-}
-
-void overwrites_compare_ages(struct overwrites *overwrites, uint64_t newest, uint64_t date)
-{
-	for (size_t i = overwrites->settled; i < overwrites->files.count; i++) {
-		struct dated_file *file = &overwrites->files.items[i];
-		uint64_t least_age = newest - file->mapped_at;
-
-		file->is_overwritten |= file->mapped_at && file->written + least_age > date;
-		if (i == overwrites->settled && least_age > COMPARABLE_NS)
-			overwrites->settled++;
-	}
 }
 
 static const struct dated_file *find(const struct overwrites *overwrites,

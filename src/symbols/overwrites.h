@@ -14,7 +14,6 @@
 
 struct dated_file {
 	uint64_t written; /* as it was when its first mapping was heard of */
-	uint64_t mapped_at; /* the time in that record, or 0 */
 	int32_t tid; /* of that mapping */
 	bool is_overwritten;
 };
@@ -24,19 +23,14 @@ struct overwrites {
 	const struct host *host;
 	VEC(struct dated_file) files;
 	struct map by_inode;
-	size_t settled; /* the files before this one are past overwrites_compare_ages() */
 };
 
 /* @written receives the file's date; 0 if it has a build id or is out of reach. */
 PP_MUST_USE struct pp_error *overwrites_note(struct overwrites *overwrites,
-					     const struct mmap_record *mmap, uint64_t mapped_at,
-					     uint64_t *written);
+					     const struct mmap_record *mmap, uint64_t *written);
 
-/*
- * Finds the files that are younger than their mappings. The records' clock cannot be read, but it
- * is known to have reached @newest by @date, which is in nanoseconds since 1970.
- */
-void overwrites_compare_ages(struct overwrites *overwrites, uint64_t newest, uint64_t date);
+/* The file_written() of @path; 0 unless it has @inode. */
+uint64_t overwrites_date_at(const char *path, uint32_t inode);
 
 /* Whether some mapping of @object was of other code than its file had when it was first seen. */
 bool overwrites_has(const struct overwrites *overwrites, const struct object *object);

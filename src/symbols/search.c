@@ -5,8 +5,11 @@
 #include <stdio.h>
 #include <zlib.h>
 
+#include "abi/event_table.h"
+#include "base/clock.h"
 #include "base/shortage.h"
 #include "base/text.h"
+#include "capture/sample_clock.h"
 #include "symbols/debuginfod.h"
 #include "symbols/held_files.h"
 
@@ -14,6 +17,7 @@ struct search {
 	const struct symbol_options *options;
 	const char *name; /* of what it is for, in notices */
 	struct file_identity wanted;
+	uint64_t mapped_at;
 	char id[BUILD_ID_TEXT_SIZE];
 	/* Says whether the file at `path` ends the search, and may take it. */
 	bool (*judge)(struct search *search, struct elf_file *file, struct pp_error *failure);
@@ -123,6 +127,23 @@ static struct pp_error *check_age(const struct search *search, const struct elf_
 		       : NULL;
 }
 
+/* For a recording of an earlier boot, or from before a suspend, the date errs on the late side. */
+static bool is_younger_than_mapping(const struct search *search, const struct elf_file *file)
+{
+	const struct event_table *events = search->options->events;
+	uint64_t offset;
+
+	if (!search->wanted.inode || search->wanted.build_id.size || !search->mapped_at ||
+	    !events || file->written / NS_PER_SECOND < (uint64_t)boot_time() ||
+	    !sample_clock_offset(&events->events.items[0].attr, &offset))
+		return false;
+
+	uint64_t date = search->mapped_at + offset, today = clock_read(CLOCK_REALTIME);
+
+	return date <= today && file->written <= today &&
+	       file->written > date + sample_clock_drift(today - date);
+}
+
 static bool judge_binary(struct search *search, struct elf_file *file, struct pp_error *failure)
 {
 	PP_AUTO(pp_error) struct pp_error *difference = NULL;
@@ -131,6 +152,8 @@ static bool judge_binary(struct search *search, struct elf_file *file, struct pp
 	if (failure)
 		return reject(search, flaw_of(failure), failure);
 	difference = elf_file_verify(file, &search->wanted) ?: check_age(search, file);
+	if (!difference && is_younger_than_mapping(search, file))
+		return reject(search, FLAW_OVERWRITTEN, pp_fail(OVERWRITTEN_CAUSE));
 	damage = elf_file_check(file, search->path);
 	if (!difference)
 		take(search, file);
@@ -194,6 +217,7 @@ void search_binary(const struct object *object, const struct symbol_options *opt
 	if (!options->symfs) { /* whose files are copies */
 		search.wanted.inode = object->inode;
 		search.wanted.generation = object->generation;
+		search.mapped_at = object->mapped_at;
 	}
 	if (object->kind == OBJECT_VDSO)
 		try_vdso(&search, own_vdso);

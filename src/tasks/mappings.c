@@ -74,6 +74,7 @@ struct pp_error *tasks_apply_mmap(struct tasks *tasks, const struct mmap_record 
 		.pid = mmap->pid,
 		.start = mmap->start,
 		.file_offset = mmap->file_offset,
+		.time = tasks->time > first_mapping_time(0) ? tasks->time : 0,
 	};
 	struct mapping mapping;
 	struct thread *thread;
@@ -91,7 +92,7 @@ struct pp_error *tasks_apply_mmap(struct tasks *tasks, const struct mmap_record 
 	struct process *process = thread->process;
 
 	/* A late record may be older than the mapping that it would replace. */
-	if (tasks->time > first_mapping_time(0) && tasks->time < process->changed_at &&
+	if (mention.time && mention.time < process->changed_at &&
 	    space_find(&process->space, mapping.start)) {
 		mention = (struct object_mention){ UNKNOWN_PATH, .start = mmap->start,
 						   .is_executable = mention.is_executable,
