@@ -59,6 +59,13 @@ def test_an_exported_label_does_not_lend_its_name_to_what_follows(tmp_path):
     assert names_at(program, offsets) == ["label", "[unknown]", "exported"]
 
 
+def test_a_partly_stripped_program_keeps_its_exported_names(tmp_path):
+    program, code = build_c(tmp_path)
+    shell(tmp_path, "strip -K release -K _init -o stripped whole")
+    wanted = ["release", "exported", "main"]
+    assert names_at(program, [code[name][0] for name in wanted]) == wanted
+
+
 def test_unwind_entries_are_found_without_section_headers(tmp_path):
     program, code = build_c(tmp_path)
     image = bytearray(program.read_bytes())

@@ -134,9 +134,11 @@ struct pp_error *aliases_name(struct symtab *table, struct symtab_entry *first,
 		PP_TRY(folded_names_write(&functions, &list, text));
 	else
 		out_string(text, best->name);
-	if (functions.entries.count > MAX_FOLDED_NAMES &&
-	    !(named.all_names = arena_copy(&table->names, list.bytes, list.size)))
-		return pp_out_of_memory();
+	named.has_all_names = functions.entries.count > MAX_FOLDED_NAMES;
+	if (named.has_all_names) {
+		out_char(text, '\0');
+		out_bytes(text, list.bytes, list.size);
+	}
 	named.name = best->entry->symbol.name;
 	named.is_demangled = list.size || best->name != named.name;
 	if (named.is_demangled) {

@@ -6,6 +6,9 @@
 #include "symbols/plt.h"
 #include "symbols/unwind_entries.h"
 
+/* Every program has a few small functions without a size, such as _init. They hide no others. */
+enum { MAX_CRT_BYTES = 128 };
+
 /* The tables that stripping leaves, or puts in. */
 static struct pp_error *read_remains(struct object_files *files, const struct object_file *file,
 				     struct symtab *table)
@@ -23,17 +26,21 @@ static struct pp_error *read_remains(struct object_files *files, const struct ob
 }
 
 static struct pp_error *read_symbols(struct object_files *files, const struct object_file *file,
-				     struct symtab *table)
+				     struct binary *binary)
 {
 	const struct object_file *debug = NULL;
+	struct symtab *table = &binary->symbols;
 
 	PP_TRY(elf_symbols_read(&file->elf, SHT_SYMTAB, &file->layout, table));
 	if (!table->entries.count)
 		PP_TRY(object_files_debug(files, &debug));
 	if (debug)
 		PP_TRY(elf_symbols_read(&debug->elf, SHT_SYMTAB, &debug->layout, table));
-	if (!table->entries.count)
-		PP_TRY(read_remains(files, file, table));
+	if (table->entries.count) {
+		binary->unread_exports = file;
+		return symtab_finish(table);
+	}
+	PP_TRY(read_remains(files, file, table));
 	if (!table->entries.count)
 		PP_TRY(object_files_blame(
 			files, FLAW_STRIPPED,
@@ -51,9 +58,26 @@ struct pp_error *binary_load(struct binary *binary, struct object_files *files)
 	if (!file)
 		return NULL;
 	binary->unread = file;
-	PP_TRY(read_symbols(files, file, &binary->symbols));
+	PP_TRY(read_symbols(files, file, binary));
 	PP_TRY(plt_read(&file->elf, &file->layout, &binary->symbols, &binary->stubs));
 	return symtab_finish(&binary->stubs);
+}
+
+/* A .symtab repeats all of .dynsym, unless it has been partly stripped. */
+static struct pp_error *find_export(struct binary *binary, uint64_t offset,
+				    const struct symbol **symbol)
+{
+	const struct object_file *file = PP_TAKE(binary->unread_exports);
+	const struct symbol *export;
+
+	if (file) {
+		PP_TRY(elf_symbols_read(&file->elf, SHT_DYNSYM, &file->layout, &binary->exports));
+		PP_TRY(symtab_finish(&binary->exports));
+	}
+	PP_TRY(symtab_find(&binary->exports, offset, &export));
+	if (export && (*symbol ? export->start > (*symbol)->start : !export->is_label))
+		*symbol = export;
+	return NULL;
 }
 
 static struct pp_error *find_name(struct binary *binary, uint64_t offset,
@@ -61,7 +85,12 @@ static struct pp_error *find_name(struct binary *binary, uint64_t offset,
 {
 	/* Stubs go first, since mold gives them symbols of its own, and the others do not. */
 	PP_TRY(symtab_find(&binary->stubs, offset, symbol));
-	return *symbol ? NULL : symtab_find(&binary->symbols, offset, symbol);
+	if (*symbol)
+		return NULL;
+	PP_TRY(symtab_find(&binary->symbols, offset, symbol));
+	if (*symbol && (!(*symbol)->is_label || (*symbol)->end - (*symbol)->start < MAX_CRT_BYTES))
+		return NULL;
+	return find_export(binary, offset, symbol);
 }
 
 static struct pp_error *find_unwind_entry(struct binary *binary, uint64_t offset,
@@ -98,7 +127,8 @@ struct pp_error *binary_find(struct binary *binary, uint64_t offset, const struc
 
 void binary_fini(struct binary *binary)
 {
-	binary->unread = NULL;
+	binary->unread = binary->unread_exports = NULL;
+	symtab_fini(&binary->exports);
 	symtab_fini(&binary->unwind_entries);
 	symtab_fini(&binary->symbols);
 	symtab_fini(&binary->stubs);

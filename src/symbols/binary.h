@@ -5,8 +5,9 @@
 #include "symbols/symtab.h"
 
 struct binary {
-	struct symtab symbols, stubs, unwind_entries;
+	struct symtab symbols, exports, stubs, unwind_entries;
 	const struct object_file *unread; /* has the unwind entries, until an address needs them */
+	const struct object_file *unread_exports; /* likewise .dynsym, if there is a .symtab */
 };
 
 /* Fails only for lack of memory. Any other reason for having no names is a flaw of @files. */

@@ -30,7 +30,7 @@ struct name_parts name_parts_next(const char **rest);
 /* The list of every function that has the code of @symbol. */
 static inline const char *symbol_all_names(const struct symbol *symbol)
 {
-	return symbol->all_names ?: symbol->name;
+	return symbol->has_all_names ? strchr(symbol->name, '\0') + 1 : symbol->name;
 }
 
 /* Writes all the @names in order to @list, and the first few and a count to @brief. */

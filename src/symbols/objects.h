@@ -46,9 +46,10 @@ static inline bool objects_are_one_build(const struct object *left, const struct
 struct symbol {
 	uint64_t start, end; /* offsets into the object */
 	const char *name; /* demangled; "" if only the function's extent is known */
-	const char *all_names; /* of folded functions, if `name` has room for only some; or NULL */
+	bool has_all_names; /* `name` lists only some folded functions, and the whole list follows
+			       it */
 	bool is_label; /* it has no size, and is taken to reach the next symbol */
-	bool is_demangled; /* in a symbol table, the linker's name then follows `name` */
+	bool is_demangled; /* in a symbol table, the linker's name follows those */
 };
 
 static inline bool symbol_holds(const struct symbol *symbol, uint64_t offset)

@@ -1,19 +1,17 @@
 #include "symbols/overlay.h"
 
+#include "symbols/name_parts.h"
+
 struct pp_error *overlay_add(struct overlay *overlay, const struct symbol *symbol)
 {
 	struct symbol *copy = arena_alloc(&overlay->storage, sizeof(*copy));
-	const char *name = arena_strdup(&overlay->storage, symbol->name);
+	const char *name = arena_copy(&overlay->storage, symbol->name,
+				      strchr(symbol_all_names(symbol), '\0') - symbol->name);
 
 	if (!copy || !name || overlay->symbols.count >= INT32_MAX)
 		return pp_out_of_memory();
 	*copy = *symbol;
 	copy->name = name;
-	if (symbol->all_names) {
-		copy->all_names = arena_strdup(&overlay->storage, symbol->all_names);
-		if (!copy->all_names)
-			return pp_out_of_memory();
-	}
 	overlay->pieces.count = 0;
 	return vec_push(&overlay->symbols, copy);
 }

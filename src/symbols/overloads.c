@@ -50,8 +50,11 @@ static struct overload describe(const char *name)
 		hash = hash_word(hash, at, length);
 		at += length;
 	}
-	/* Templates, and what is local to a function, must not be sorted between its overloads. */
-	return (struct overload){ name, hash + (*at == 'I') + 2 * (name[2] == 'Z'), at - name };
+	/* Overloads share their template arguments, which end at an E, if not at the first. */
+	if (*at == 'I' && name[1] == 'Z')
+		hash = hash_word(hash, at, strchrnul(at, 'E') - at);
+	/* What is local to a function must not be sorted between its overloads. */
+	return (struct overload){ name, hash + (name[2] == 'Z'), at - name };
 }
 
 struct pp_error *overloads_add(struct overloads *overloads, const char *name)
@@ -61,7 +64,7 @@ struct pp_error *overloads_add(struct overloads *overloads, const char *name)
 
 static struct pp_error *make_groups(struct overloads *overloads)
 {
-	size_t count = overloads->all.count, group_count = count / 4 + 1;
+	uint32_t count = overloads->all.count, group_count = count / 4 + 1;
 	PP_AUTO(heap) struct overload_group *groups = calloc(group_count, sizeof(*groups));
 	PP_AUTO(heap) struct overload *grouped = calloc(count + 1, sizeof(*grouped));
 	uint32_t end = 0;

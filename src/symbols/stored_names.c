@@ -5,6 +5,7 @@
 #include <zstd_errors.h>
 
 #include "base/limits.h"
+#include "symbols/name_parts.h"
 
 enum { VERSION = 2, FIRST_VERSION_WITH_TIMES = 2 };
 enum { SYMBOL_IS_LABEL = 1, SYMBOL_IS_DEMANGLED = 2, SYMBOL_HAS_ALL_NAMES = 4 };
@@ -39,10 +40,10 @@ static void encode_symbol(struct out *body, const struct symbol *symbol, uint64_
 	out_u64(body, symbol->end - symbol->start);
 	out_char(body, (char)((symbol->is_label ? SYMBOL_IS_LABEL : 0) |
 			      (symbol->is_demangled ? SYMBOL_IS_DEMANGLED : 0) |
-			      (symbol->all_names ? SYMBOL_HAS_ALL_NAMES : 0)));
+			      (symbol->has_all_names ? SYMBOL_HAS_ALL_NAMES : 0)));
 	encode_string(body, symbol->name);
-	if (symbol->all_names)
-		encode_string(body, symbol->all_names);
+	if (symbol->has_all_names)
+		encode_string(body, symbol_all_names(symbol));
 	*origin = symbol->start;
 }
 
@@ -178,10 +179,10 @@ static struct pp_error *decode_listing(struct cursor *body, uint64_t kernel_shif
 		symbol.is_label = flags & SYMBOL_IS_LABEL;
 		symbol.is_demangled = flags & SYMBOL_IS_DEMANGLED;
 		symbol.name = cursor_string(body);
-		symbol.all_names =
-			flags & SYMBOL_HAS_ALL_NAMES && listing->key.kind != OBJECT_ANONYMOUS
-				? cursor_string(body)
-				: NULL;
+		symbol.has_all_names =
+			flags & SYMBOL_HAS_ALL_NAMES && listing->key.kind != OBJECT_ANONYMOUS;
+		if (symbol.has_all_names)
+			cursor_string(body);
 
 		struct jit_function timed = { .symbol = symbol };
 

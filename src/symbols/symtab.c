@@ -2,7 +2,7 @@
 
 #include "symbols/aliases.h"
 
-enum { RADIX_BITS = 11, RADIX = 1 << RADIX_BITS };
+enum { RADIX_BITS = 14, RADIX = 1 << RADIX_BITS };
 
 void symtab_fini(struct symtab *table)
 {
@@ -22,7 +22,7 @@ void symtab_move(struct symtab *table, uint64_t distance)
 static void sort_by_digit(const struct symtab_entry *from, struct symtab_entry *to, size_t count,
 			  unsigned shift)
 {
-	size_t places[RADIX + 1] = {};
+	uint32_t places[RADIX + 1] = {};
 
 	for (size_t i = 0; i < count; i++)
 		places[(from[i].symbol.start >> shift) % RADIX + 1]++;

@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "base/vec.h"
+#include "symbols/name_parts.h"
 #include "symbols/objects.h"
 #include "symbols/overloads.h"
 
@@ -15,15 +16,17 @@ enum binding { BINDING_WEAK, BINDING_LOCAL, BINDING_GLOBAL };
 struct symtab_entry {
 	struct symbol symbol; /* its name is still mangled, and lives in the table's `names` */
 	uint8_t binding;
-	bool is_unsized; /* `end` is only a limit: it stops at the next symbol if that is nearer */
-	bool is_stub; /* gets "@plt" after its name */
-	bool may_be_folded; /* into another function, as opposed to being an alias of it */
-	bool is_indirect; /* an ifunc, which has the address of its resolver */
+	bool is_unsized : 1; /* `end` is only a limit: it stops at the next symbol if that is nearer
+			      */
+	bool is_stub : 1; /* gets "@plt" after its name */
+	bool may_be_folded : 1; /* into another function, as opposed to being an alias of it */
+	bool is_indirect : 1; /* an ifunc, which has the address of its resolver */
 
 	/* For the table's own use, in the first entry at each address. */
-	bool is_named;
+	bool is_named : 1;
 	uint32_t outer; /* 1 + the index of the entry that this one starts inside, or 0 */
 };
+_Static_assert(sizeof(struct symtab_entry) <= 40, "a big program has a million");
 
 struct symtab {
 	VEC(struct symtab_entry) entries; /* push them in the order of their source */
@@ -34,7 +37,7 @@ struct symtab {
 /* Of a symbol from a table. */
 static inline const char *symbol_linker_name(const struct symbol *symbol)
 {
-	return symbol->is_demangled ? strchr(symbol->name, '\0') + 1 : symbol->name;
+	return symbol->is_demangled ? strchr(symbol_all_names(symbol), '\0') + 1 : symbol->name;
 }
 
 /* Call once, after the last entry and before the first look-up. */
