@@ -141,6 +141,8 @@ try_to_take_the_name() {
 	expect_refused record -o link/out --threads "${WATCH[@]}" touch ran
 	pprof record -q -o tree/deep/other "${WATCH[@]}" true
 	expect_refused repair -i tree/deep/other -o tree/deep/out
+	run pprof stat -o "$(find tree/deep/out -type f | head -1)" true
+	expect_stderr 'it holds a recording'
 	rm -r tree/deep/out
 	expect_refused record -o tree/deep/out "${WATCH[@]}" touch ran
 }

@@ -32,14 +32,19 @@ static struct pp_error *check_stream(const struct destination *destination, int 
 			 "name a file with -o");
 }
 
-static struct pp_error *create_file(struct output_file *file, const char *name)
+struct pp_error *refuse_if_recording(const char *name)
 {
 	PP_AUTO(heap) char *path = realpath(name, NULL);
 
 	if (path && (is_recording(path) || is_recording(dirname(path))))
 		return pp_remedy(pp_usage("will not write over %s: it holds a recording", name),
 				 "name another file with -o; the input goes after -i");
-	return output_file_create_nameless(file, name);
+	return NULL;
+}
+
+static struct pp_error *create_file(struct output_file *file, const char *name)
+{
+	return refuse_if_recording(name) ?: output_file_create_nameless(file, name);
 }
 
 struct pp_error *destination_check(const struct destination *destination)

@@ -30,3 +30,6 @@ PP_MUST_USE struct pp_error *destination_commit(struct destination *destination)
 /* Removes a file that was not committed. */
 void destination_fini(struct destination *destination);
 PP_DEFINE_AUTO_FINI(destination)
+
+/* For any output that is not itself a recording. */
+PP_MUST_USE struct pp_error *refuse_if_recording(const char *name);
