@@ -50,14 +50,17 @@ static struct pp_error *read_text(struct source_file *file, uid_t owner)
 {
 	PP_AUTO(credentials) struct credentials own = {};
 	PP_AUTO(fd) int fd = -1;
+	/* A relative path, or one through /proc/self/cwd, would skip directories that are closed.
+	 */
+	PP_AUTO(heap) char *whole = owner && !geteuid() ? realpath(file->path, NULL) : NULL;
 	struct stat status;
 	size_t size = 0;
 
 	/* Whoever wrote the DWARF chose the path, which may as well be /etc/shadow. */
 	if (owner && !geteuid())
 		PP_TRY(credentials_assume(&own, owner));
-	PP_TRY(regular_file_open_filled(file->path, &fd, &status));
-	PP_TRY(file_read(file->path, &file->text, &size));
+	PP_TRY(regular_file_open_filled(whole ?: file->path, &fd, &status));
+	PP_TRY(file_read(whole ?: file->path, &file->text, &size));
 	if (strlen(file->text) < size)
 		return pp_remedy(pp_fail("%s has NUL bytes, as UTF-16 has", file->path),
 				 "save it as UTF-8");
