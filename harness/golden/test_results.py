@@ -267,7 +267,8 @@ ok 3 third
 
 
 @pytest.mark.parametrize(
-    "line, parent", [("not ok 2 two", "not "), ("not ok", "not "), ("Bail out! no PMU", "")]
+    "line, parent",
+    [("not ok 2 two", "not "), ("not ok", "not "), ("not ok two", ""), ("Bail out! # TODO", "")],
 )
 @pytest.mark.parametrize("prefix", ["", "[   12.345678] ", "runner | "])
 def test_no_part_of_a_log_that_holds_a_failure_is_clean(line, parent, prefix):

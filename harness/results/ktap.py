@@ -23,9 +23,9 @@ RESULT = re.compile(
 )
 DIRECTIVE = re.compile(r"(SKIP|XFAIL|XPASS|TODO)\b:?\s*(.*)", re.I)
 # Behind any prefix, since a cut or a logger may have left one that is not understood.
-FAILURE = re.compile(r"(?<!\w)(?:not ok(?=\s+\d|\s+-|$)|Bail out!).*|^\s*not ok\b.*")
+FAILURE = re.compile(r"(?:not ok(?=\s+\d|\s+-|$)|Bail out!|(?<![a-z,] )(?<!\w)not ok\b).*")
 PASS = re.compile(r"^(?:(?!not ).)*?(?<!\w)ok \d")  # whose name may hold anything
-EXCUSE = re.compile(r"(?<!\\)#\s*(XFAIL|TODO)\b", re.I)
+EXCUSE = re.compile(r"^not ok.*(?<!\\)#\s*(XFAIL|TODO)\b", re.I)
 FIELD = re.compile(r"#\s*([\w-]+):\s*(.*)")
 
 
