@@ -31,6 +31,34 @@ case_short_threads_are_stated_in_every_view() {
 	run pprof export --format folded
 	expect_stderr 'Unsampled: '
 	expect_no_stdout Unsampled
+	run pprof annotate --stdio
+	expect_stdout '^# Unsampled: '
+	run pprof diff perf.data perf.data
+	expect_stdout '^# perf.data: Unsampled: '
+	pprof flamegraph -o graph.svg
+	grep -q 'Unsampled: ' graph.svg
+}
+
+case_top_states_it_too() {
+	need sampling
+	run pprof top --stdio "${SLOW[@]}" unsampled threads 400
+	expect_stdout '^# Unsampled: 0\.[2-5]'
+	run pprof top --stdio -d 0.1 "${SLOW[@]}" split 600
+	expect_no_stdout Unsampled
+}
+
+case_rings_that_overwrite_state_it_too() {
+	need sampling backward-rings
+	local stacks
+	for stacks in --call-graph=fp -g; do
+		pprof record --overwrite $stacks "${SLOW[@]}" unsampled threads 400
+		expect_unsampled 0.2 0.6 'in (short-lived threads|the kernel)'
+		# What is overwritten was sampled.
+		pprof record --overwrite $stacks -m 1 split 300
+		expect_nothing_unsampled
+	done
+	pprof record --overwrite -m 1 -e cpu-clock:u sh -c 'split 200; unsampled kernel 400'
+	expect_unsampled 0.3 0.6 'in the kernel'
 }
 
 # The first thread's samples come before the FORK and EXIT records, which have no period.
@@ -68,10 +96,15 @@ case_each_file_has_its_own_account() {
 	expect_unsampled 0.3 0.6 'in the kernel' -i "${files[@]}"
 }
 
-case_the_recorder_warns_where_a_pipe_cannot_say_it() {
-	need sampling
-	run pprof record -e cpu-clock:u -o - unsampled kernel 200
-	expect_stderr 'warning: Unsampled: '
+case_a_pipe_ends_with_its_account() {
+	need sampling perf
+	pprof record -e cpu-clock:u -o - unsampled kernel 400 >piped
+	expect_unsampled 0.3 0.6 'in the kernel' -i - < <(cat piped)
+	pprof repair -i piped -o repaired
+	expect_unsampled 0.3 0.6 'in the kernel' -i repaired
+	run perf script -i - <piped
+	expect_status 0
+	expect_no_stderr
 }
 
 case_ordinary_runs_raise_no_alarm() {
@@ -93,8 +126,23 @@ case_a_target_without_samples_is_said_to_be_asleep() {
 	start_held sh -c "$HELD" sh true
 	run pprof record -p "$target" sleep 0.2
 	expect_stderr 'no samples: the target was asleep'
+	local view
+	for view in report annotate 'export --format folded' 'diff perf.data perf.data'; do
+		# shellcheck disable=SC2086
+		run pprof $view
+		expect_stderr 'no samples: the target was asleep'
+		expect_no_stderr 'higher -F'
+	done
+}
+
+case_off_cpu_is_not_advised_to_one_who_gave_it() {
+	need kernel-sampling abi-4.19
+	start_held sh -c "$HELD" sh true
+	wait_until is_in_state S "$target"
+	run pprof record --off-cpu -p "$target" sleep 0.2
+	expect_stderr 'the target was asleep, and a wait'
 	run pprof report
-	expect_stderr 'no samples: the target was asleep'
+	expect_stderr 'the target was asleep, and a wait'
 }
 
 case_a_target_without_samples_may_have_busy_children() {

@@ -84,6 +84,22 @@ case_others_are_told_what_is_missing() {
 	as_nobody pprof record -e cpu-clock:u sh -c './split 800; true'
 	run pprof report --stdio -f
 	expect_stdout '^#  0\.[78][0-9] s in set-user-ID programs'
+	run as_nobody pprof top --stdio -d 100 -e cpu-clock:u sh -c './split 800; true'
+	expect_stdout '^#  0\.[78][0-9] s in set-user-ID programs'
+}
+
+# A child that is older than the recording is not part of the target.
+case_others_are_told_beside_an_older_child() {
+	make_set_id split
+	need_as_nobody sampling
+	mkfifo -m 666 ended
+	# shellcheck disable=SC2016
+	as_nobody sh -c 'split 100000 & older=$!
+		pprof record -e cpu-clock:u -p $$ sh -c "touch on; read -r _ <ended" &
+		until test -e on; do sleep 0.01; done
+		./split 800; echo >ended; wait $!; kill $older'
+	run pprof report --stdio -f
+	expect_stdout '^#  0\.[5-8][0-9] s in set-user-ID programs'
 }
 
 run_cases "$@"

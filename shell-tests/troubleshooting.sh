@@ -44,8 +44,11 @@ case_missing_samples() {
 	need sampling
 	says "cannot run '...': No such file or directory" pprof record program
 	says "<not counted>" pprof stat -e context-switches:u true
-	pprof record -e page-faults -c 1000000 true
+	pprof record -e page-faults -c 1000000 split 50
 	says "has no samples: record for longer" pprof report
+	expect_no_stderr '-F'
+	pprof record -e major-faults -c 1 -D 3600000 split 50
+	says "has no samples: the events did not occur" pprof report
 	pprof record split 50
 	says "no sample of ... passes the filters" pprof report -S heav
 	head -c 2000 perf.data >cut.data

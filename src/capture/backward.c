@@ -58,8 +58,12 @@ static uint64_t read_ring(struct backward_set *backward, const struct ring *ring
 static void read_all(struct backward_set *backward, struct out *records)
 {
 	await_harmful_writers(&backward->set);
-	vec_each(&backward->set.rings, fed)
-		fed->ring.dumped_head = read_ring(backward, &fed->ring, records);
+	vec_each(&backward->set.rings, fed) {
+		uint64_t head = read_ring(backward, &fed->ring, records);
+
+		backward->has_overwritten |= fed->ring.dumped_head - head > fed->ring.size;
+		fed->ring.dumped_head = head;
+	}
 }
 
 struct pp_error *backward_set_move(struct backward_set *backward, enum backward_state state,

@@ -16,6 +16,7 @@ struct backward_set {
 	struct ring_set set; /* of RING_BACKWARD rings; never waited for */
 	enum backward_state state;
 	struct out scratch;
+	bool has_overwritten; /* records that no dump gave; the owner may clear it */
 };
 
 static inline bool backward_set_has_rings(const struct backward_set *backward)

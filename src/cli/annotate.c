@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "profile/labels.h"
 #include "tui/annotation_menu.h"
+#include "views/cpu_account_text.h"
 #include "views/gaps_text.h"
 #include "views/unnamed_text.h"
 
@@ -155,7 +156,13 @@ static struct pp_error *annotate(struct console *console, struct playback *playb
 
 	struct gaps gaps = playback_gaps(playback);
 
+	if (!console->is_quiet &&
+	    !settings->browse.wants_browser) { /* a pager would hide a warning */
+		unsampled_write_comment(&console->output, &gaps.cpu, NULL);
+		gaps.cpu = (struct cpu_account){};
+	}
 	gaps_warn(&console->notifier, &gaps);
+	playback_warn_if_empty(console, playback, &profile);
 	PP_TRY(event_sets_build(&events, replay->events, recording_features(replay->first),
 				settings->grouping));
 	PP_TRY(show(console, settings, &profile, &events));

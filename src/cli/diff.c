@@ -1,5 +1,6 @@
 /* pprof diff: what grew and what shrank between recordings. */
 #include "views/diff.h"
+#include "views/cpu_account_text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -216,7 +217,12 @@ static struct pp_error *load(struct console *console, char **argv, const struct 
 
 	struct gaps gaps = playback_gaps(playback);
 
+	if (!settings->diff.is_bare) { /* a pager would hide a warning */
+		unsampled_write_comment(&console->output, &gaps.cpu, *input->paths.items);
+		gaps.cpu = (struct cpu_account){};
+	}
 	gaps_warn(&(struct notifier){ warn_about_file, input }, &gaps);
+	playback_warn_if_empty(console, playback, profile);
 	PP_TRY(matching_add(&contest->matching, profile->frames));
 	return vec_push(&contest->sides, (struct diff_side){ *input->paths.items, profile, 0 });
 }
@@ -334,7 +340,7 @@ static struct pp_error *compare(struct console *console, struct contest *contest
 				 "record each with the same -e");
 	if (!diff.has_compared)
 		return pp_remedy(pp_fail("no event has samples in every recording"),
-				 "record for longer or with a higher -F, or filter less");
+				 "record again, or filter less");
 	console->wait_status = W_EXITCODE(diff.regressions ? EXIT_REGRESSION : EXIT_OK, 0);
 	return NULL;
 }

@@ -74,8 +74,6 @@ static struct pp_error *choose_events(struct console *console, const struct sett
 		PP_TRY(export_choose(export, *name));
 	if (!settings->events.count)
 		export_choose_usual(export, settings->format, &console->notifier);
-	if (!export_main_event(export))
-		notify(&console->notifier, NOTICE_WARNING, "there are no samples to export");
 	return NULL;
 }
 
@@ -101,6 +99,11 @@ static struct pp_error *export_profile(struct console *console, struct playback 
 	gaps_warn(&console->notifier, &gaps);
 	PP_TRY(export_init(&export, &profile));
 	PP_TRY(choose_events(console, settings, &export));
+	if (!export_main_event(&export))
+		notify(&console->notifier, NOTICE_WARNING, "there are no samples: %s",
+		       profile.tallies.count || filter_is_set(&playback->filter)
+			       ? "filter less"
+			       : playback_remedy_for_no_samples(playback));
 	find_span(&export, replay);
 	PP_TRY(destination_open(&settings->destination, console));
 	PP_TRY(settings->format->write(&settings->destination.out, &export));

@@ -1,6 +1,7 @@
 #include "cli/playback.h"
 
 #include "abi/attr.h"
+#include "base/text.h"
 #include "views/cpu_account_text.h"
 #include "views/dump.h"
 #include "views/event_names.h"
@@ -114,17 +115,25 @@ struct gaps playback_gaps(const struct playback *playback)
 
 const char *playback_remedy_for_no_samples(const struct playback *playback)
 {
-	const char *cause = cpu_account_explain_no_samples(&playback->replay.timeline.gaps.cpu);
+	const char *remedy = "the events did not occur; record for longer";
+	bool has_off_cpu = false, has_counter = false;
 
-	if (cause)
-		return cause;
-	/* A recording does not tell whether its counter ran. */
 	vec_each(&playback->replay.events->events, event) {
-		if (attr_is_generic(&event->attr) || event->attr.type == PERF_TYPE_RAW)
-			return "if the counter never counts, as in some virtual machines, record "
-			       "-e cpu-clock ('pprof doctor' tells); else record for longer";
+		const struct perf_event_attr *attr = &event->attr;
+
+		has_off_cpu |= starts_with(event->name, "offcpu-time");
+		has_counter |= attr_is_generic(attr) || attr->type == PERF_TYPE_RAW;
+		if (attr->flags & PERF_ATTR_FREQ && attr_is_clock(attr))
+			remedy = "record for longer, or with a higher -F";
+		else if (!(attr->flags & PERF_ATTR_FREQ) && attr->sample_period > 1)
+			remedy = "record for longer, or with a smaller -c";
 	}
-	return "record for longer, or with a higher -F";
+	/* A recording does not tell whether its counter ran. */
+	if (has_counter)
+		remedy = "if the counter never counts, as in some virtual machines, record "
+			 "-e cpu-clock ('pprof doctor' tells); else record for longer";
+	return cpu_account_explain_no_samples(&playback->replay.timeline.gaps.cpu, has_off_cpu)
+		       ?: remedy;
 }
 
 void playback_warn_if_empty(struct console *console, const struct playback *playback,

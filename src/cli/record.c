@@ -61,14 +61,13 @@ static void tell_outcome(const struct notifier *notifier, const struct record_ou
 	       (double)written->size / 1e6);
 }
 
-/* The reader of a pipe cannot say it, so there it is a warning. */
 static void tell_cpu_time(const struct notifier *notifier, const struct record_plan *plan,
 			  const struct sink_summary *written)
 {
-	const char *cause = cpu_account_explain_no_samples(&written->cpu);
+	const char *cause =
+		cpu_account_explain_no_samples(&written->cpu, plan->sampling.wants_off_cpu);
 
-	unsampled_notify(notifier, plan->output.is_pipe ? NOTICE_WARNING : NOTICE_INFO,
-			 &written->cpu);
+	unsampled_notify(notifier, NOTICE_INFO, &written->cpu);
 	if (!written->tally.samples && cause)
 		notify(notifier, NOTICE_INFO, "there are no samples: %s", cause);
 }

@@ -8,6 +8,7 @@
 #include "capture/signals.h"
 #include "profile/labels.h"
 #include "tui/browser.h"
+#include "views/cpu_account_text.h"
 #include "views/gaps_text.h"
 #include "views/unnamed_text.h"
 
@@ -53,7 +54,9 @@ static struct pp_error *write_tables(const struct top *top, struct out *out)
 	if (!top->report.is_bare) {
 		out_string(out, "# Live: ");
 		write_status(top, out);
-		out_string(out, "\n#\n");
+		out_char(out, '\n');
+		unsampled_write_comment(out, &top->live.haul.cpu, NULL);
+		out_string(out, "#\n");
 	}
 	PP_TRY(report_write(out, &top->report, &top->live.profile, &top->sets));
 	return out_flush(out);
@@ -104,6 +107,8 @@ static struct pp_error *write_refreshes(struct top *top, const struct signals *s
 		PP_TRY(refresh(top, &is_last));
 		PP_TRY(write_refresh(top));
 	}
+	if (top->report.is_bare)
+		unsampled_notify(&top->console->notifier, NOTICE_WARNING, &top->live.haul.cpu);
 	return NULL;
 }
 
@@ -155,12 +160,17 @@ static void write_browser_status(struct browser_source *source, struct out *out)
 	if (top_of(source)->has_shown_last)
 		out_string(out, "Ended: ");
 	write_status(top_of(source), out);
+	if (cpu_account_is_short(&top_of(source)->live.haul.cpu)) {
+		out_string(out, ". ");
+		unsampled_write_amount(out, &top_of(source)->live.haul.cpu);
+	}
 }
 
 static struct pp_error *write_details(struct browser_source *source, struct out *out)
 {
 	struct live *live = &top_of(source)->live;
 
+	live->timeline.gaps.cpu = live->haul.cpu;
 	gaps_write(out, &live->timeline.gaps, true);
 	return unnamed_write(out, &live->profile, top_of(source)->console->verbosity);
 }

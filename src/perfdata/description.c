@@ -102,7 +102,12 @@ static struct pp_error *take_feature(struct description *description, const stru
 	/* An empty one ends the list, under the first number that its writer did not know. */
 	if (feature >= FEATURE_BITS || (!cursor_left(&body) && !is_flag))
 		return NULL;
-	return description_add_feature(description, stream, feature, body);
+	PP_TRY(description_add_feature(description, stream, feature, body));
+	/* See pipe_end_encode(). */
+	cursor_take(&body, 2 * sizeof(uint64_t));
+	if (feature != FEATURE_SAMPLE_TIME || cursor_u64(&body) != FEATURE_CPU_ACCOUNT)
+		return NULL;
+	return description_add_feature(description, stream, FEATURE_CPU_ACCOUNT, body);
 }
 
 static struct pp_error *take_event_update(struct event_table *events, struct cursor body)

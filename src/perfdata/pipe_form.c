@@ -98,6 +98,11 @@ struct pp_error *pipe_end_encode(struct out *out, const struct features *feature
 	PP_AUTO(out) struct out section = {};
 
 	features_encode(&section, features, NULL, FEATURE_SAMPLE_TIME);
+	/* perf refuses a feature that it does not know, but ignores the rest of this record. */
+	if (features_has(features, FEATURE_CPU_ACCOUNT)) {
+		out_u64(&section, FEATURE_CPU_ACCOUNT);
+		features_encode(&section, features, NULL, FEATURE_CPU_ACCOUNT);
+	}
 	PP_TRY(out_flush(&section));
 	encode_feature(out, FEATURE_SAMPLE_TIME, section.bytes, section.size);
 	return out_flush(out);

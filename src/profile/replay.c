@@ -111,7 +111,6 @@ struct pp_error *replay_init(struct replay *replay, struct inputs *inputs,
 	PP_TRY(objects_new(&options, &replay->timeline.tasks.objects));
 	replay->frames.sources = (struct sources){ .objects = replay->timeline.tasks.objects,
 						   .notifier = options.notifier };
-	learn_cpu_account(replay);
 	return learn_names(replay);
 }
 
@@ -175,7 +174,6 @@ static struct pp_error *start_next_input(struct replay *replay)
 	PP_TRY(inputs_open(replay->inputs, ++replay->input, &replay->recording));
 	replay->is_read = false;
 	replay->build_ids_known = 0;
-	learn_cpu_account(replay);
 	PP_TRY(learn_names(replay));
 	return match_events(replay);
 }
@@ -241,6 +239,7 @@ static struct pp_error *read_round(struct replay *replay)
 		if (damage || !record.bytes) {
 			replay->damage = pp_first_error(replay->damage, damage);
 			replay->is_read = true;
+			learn_cpu_account(replay); /* a pipe ends with it */
 			return order_release(order, horizon, 0);
 		}
 		replay->window_bytes += record.size;

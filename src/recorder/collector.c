@@ -9,6 +9,7 @@
 #include "capture/abi_features.h"
 #include "host/cpus.h"
 #include "recorder/copies.h"
+#include "recorder/cpu_meter.h"
 #include "recorder/loss_recovery.h"
 #include "recorder/moved_text.h"
 #include "recorder/preamble.h"
@@ -31,6 +32,8 @@ struct collector {
 	struct out round, dump;
 	struct loss_recovery recovery;
 	struct set_id_watch set_id;
+	struct cpu_meter meter;
+	struct cpu_samples samples;
 	uint64_t lost_by_kernels_count;
 
 	pthread_mutex_t lock; /* of the rest */
@@ -47,7 +50,7 @@ static struct pp_error *drain(struct collector *collector, bool is_last)
 
 	collector->dump.size = 0;
 	PP_TRY(backward_set_dump(&rings->backward, &collector->dump));
-
+	collector->meter.file.was_overwritten = rings->backward.has_overwritten;
 	records_append_trimmed(&collector->round, &collector->events, records_in(&collector->dump));
 	loss_recovery_drain(&collector->recovery, &rings->forward, &collector->round);
 	/* A LOST record comes only with the next record that fits, and there may be none. */
@@ -76,11 +79,16 @@ static struct pp_error *add_to_backlog(struct collector *collector)
 	struct cursor rest = records_in(round);
 	struct haul *backlog = &collector->backlog;
 	uint64_t samples_before = backlog->tally.samples;
+	uint64_t timed =
+		collector->meter.roots.count ? cpu_timed_events(&collector->plan->events) : 0;
 
 	if (backlog->records.size > MOST_WAITING_BYTES)
 		PP_TRY(start_afresh(collector));
-	for (struct record record; record_take(&rest, &record);)
+	for (struct record record; record_take(&rest, &record);) {
 		tally_note(&backlog->tally, &collector->events, &record);
+		cpu_samples_note(&collector->samples, &collector->events, timed, &record);
+	}
+	backlog->cpu = cpu_account_of(&collector->meter.file, collector->samples, &(uint64_t){ 0 });
 	collector->waiting_samples += backlog->tally.samples - samples_before;
 	backlog->lost = MAX_OF(backlog->tally.lost_records + backlog->tally.lost_samples,
 			       collector->lost_by_kernels_count);
@@ -114,6 +122,9 @@ static struct pp_error *collect(struct collector *collector)
 		PP_TRY(ring_set_wait(&collector->rings.forward, &stop, 1,
 				     set_id_watch_is_busy(set_id) ? 1 : ROUND_INTERVAL_MS));
 		is_last = stop.revents || has_exited;
+		/* Before the drain, so that no time is measured whose samples are yet to come. */
+		PP_TRY(is_last ? cpu_meter_advance(&collector->meter)
+			       : cpu_meter_keep_up(&collector->meter, set_id->has_found));
 		if (is_last)
 			PP_TRY(descriptors_disable(&collector->descriptors));
 		PP_TRY(drain(collector, is_last));
@@ -199,6 +210,10 @@ struct pp_error *collector_start(struct record_plan *plan, const struct machine 
 		(struct set_id_watch){ machine,		  &plan->target,
 				       &plan->events,	  &collector->descriptors,
 				       &collector->rings, .aliases.events = &collector->events };
+	collector->meter =
+		(struct cpu_meter){ &machine->host, &plan->target, .specs = &plan->events,
+				    .descriptors = &collector->descriptors };
+	PP_TRY(cpu_meter_start(&collector->meter));
 	PP_TRY(context_new(&collector->events, false, &collector->context));
 	PP_TRY(preamble_encode(&collector->round, machine, &plan->target, &collector->events));
 	PP_TRY(out_flush(&collector->round));
@@ -264,6 +279,7 @@ void collector_free(struct collector *collector)
 	out_fini(&collector->round);
 	out_fini(&collector->dump);
 	context_free(collector->context);
+	cpu_meter_fini(&collector->meter);
 	set_id_watch_fini(&collector->set_id);
 	rings_fini(&collector->rings);
 	descriptors_fini(&collector->descriptors);

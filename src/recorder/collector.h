@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "abi/cpu_account.h"
 #include "recorder/recorder.h"
 
 struct collector;
@@ -18,6 +19,7 @@ struct haul {
 	struct record_tally tally;
 	uint64_t lost; /* records that never reached a ring */
 	uint64_t dropped_samples; /* that were drained, but not taken in time */
+	struct cpu_account cpu;
 	bool is_last;
 };
 

@@ -6,19 +6,28 @@
 #pragma once
 
 #include "abi/cpu_account.h"
+#include "abi/event_table.h"
 #include "capture/descriptors.h"
 #include "capture/workload.h"
 #include "events/tool_times.h"
 
 enum { MAX_TIMED_EVENTS = 64 };
 
-/* In nanoseconds, except `count`. */
+/* In nanoseconds, except the counts. */
 struct cpu_usage {
 	uint64_t elapsed;
 	uint64_t own, tree; /* of the target's processes, and of those with their descendants */
+	uint64_t foreign; /* of the descendants in `tree` that are older than the events */
+	size_t foreign_children; /* that are left */
 	struct cpu_time modes; /* of the tree, to a tick */
 	uint64_t stolen; /* from all CPUs by a hypervisor, which events count and cannot sample */
 	uint64_t count, running; /* of the timed events */
+};
+
+/* What the records of one file add up to. */
+struct cpu_samples {
+	uint64_t periods; /* of the timed events */
+	uint64_t exits, lost;
 };
 
 /* What was measured during one file. */
@@ -26,25 +35,23 @@ struct cpu_measurement {
 	struct cpu_usage usage;
 	struct perf_event_attr attr; /* of the first timed event */
 	bool is_timed; /* there is one */
-	bool covers_tree; /* the target includes all threads and descendants of its processes */
+	bool covers_tree; /* the target includes all of the tree that is not foreign */
+	bool is_tree_inexact; /* so it counts only where the events are known to miss time */
+	bool was_overwritten; /* a backward ring has wrapped, so the samples cannot be counted */
+	uint64_t unstored_exits; /* whose records the file does not get */
 	bool has_set_id; /* the kernel detached the events from a program */
-};
-
-/* What the samples of one file add up to. */
-struct cpu_samples {
-	uint64_t periods; /* of the timed events */
-	uint64_t exits;
 };
 
 /* Set the first five fields, which are borrowed, and zero the rest. */
 struct cpu_meter {
 	const struct host *host;
 	const struct target *target;
-	const struct workload *workload;
+	const struct workload *workload; /* NULL for a live view, which has no files */
 	const struct event_specs *specs;
 	struct descriptors *descriptors;
 
 	struct id_set roots; /* the target's processes */
+	struct id_set foreign; /* their children that are older than the events */
 	bool is_on;
 	struct cpu_usage last;
 	struct cpu_measurement file;
@@ -56,16 +63,24 @@ struct cpu_meter {
  */
 uint64_t cpu_timed_events(const struct event_specs *specs);
 
-static inline bool cpu_event_is_timed(uint64_t timed_events, uint32_t event)
-{
-	return event < MAX_TIMED_EVENTS && timed_events & BIT(event);
-}
+/* Takes each record once. A sample must have been routed. */
+void cpu_samples_note(struct cpu_samples *samples, const struct event_table *events,
+		      uint64_t timed_events, const struct record *record);
 
 /* Call it once the events are enabled, or just before the command's exec. */
 PP_MUST_USE struct pp_error *cpu_meter_start(struct cpu_meter *meter);
 
 /* Call it whenever events may have been enabled or disabled. */
 PP_MUST_USE struct pp_error *cpu_meter_check_enabled(struct cpu_meter *meter);
+
+/* Brings `file` up to date. */
+PP_MUST_USE struct pp_error *cpu_meter_advance(struct cpu_meter *meter);
+
+/*
+ * Call it often. It advances now and then for a live view, and while the time of set-user-ID
+ * programs must be told from that of foreign children.
+ */
+PP_MUST_USE struct pp_error *cpu_meter_keep_up(struct cpu_meter *meter, bool has_set_id);
 
 /* Yields what was measured since the last call. */
 PP_MUST_USE struct pp_error *cpu_meter_take(struct cpu_meter *meter,

@@ -35,7 +35,9 @@ static struct pp_error *start_resolver(struct flow *flow, bool has_dumps)
 		.stored_events = &flow->events,
 		.sink = flow->sink,
 		.off_cpu = flow->off_cpu,
-		.timed_events = flow->meter ? cpu_timed_events(flow->meter->specs) : 0,
+		.timed_events = flow->meter && flow->meter->roots.count
+					? cpu_timed_events(flow->meter->specs)
+					: 0,
 		.parts = 1 + lanes_count(&flow->rings),
 		/* A dump is older than the rounds before it. */
 		.marks_rounds = !has_dumps && !lanes_count(&flow->rings),
@@ -86,6 +88,10 @@ static struct pp_error *finish_round(struct flow *flow)
 	PP_TRY(set_id_watch_note(&flow->set_id, round));
 	PP_TRY(observe(flow, round));
 	if (flow->only_overwrites) {
+		struct cursor rest = records_in(round);
+
+		for (struct record record; record_take(&rest, &record);)
+			cpu_samples_note(&flow->unstored, NULL, 0, &record);
 		records_select(round, false, &flow->scratch);
 		round->size = 0;
 		return store(flow, &flow->scratch);
@@ -152,12 +158,15 @@ struct pp_error *flow_measure(struct flow *flow)
 {
 	if (flow->meter)
 		PP_TRY(cpu_meter_take(flow->meter, &flow->measured));
-	flow->measured.has_set_id = flow->set_id.has_found;
 	return NULL;
 }
 
 static struct pp_error *end_file(struct flow *flow, enum parcel_kind kind)
 {
+	flow->measured.was_overwritten = flow->rings.backward.has_overwritten;
+	flow->measured.unstored_exits = flow->unstored.exits;
+	flow->rings.backward.has_overwritten = false;
+	flow->unstored.exits = 0;
 	out_bytes(&flow->scratch, &flow->measured, sizeof(flow->measured));
 	return resolver_write(flow->resolver, kind, MAIN_PART, &flow->scratch);
 }

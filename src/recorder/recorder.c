@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include "base/clock.h"
 #include "capture/signals.h"
 #include "host/cpus.h"
 #include "recorder/copies.h"
@@ -11,7 +12,7 @@
 
 enum ending { NOT_ENDED, COMMAND_ENDED, TARGET_EXITED, ASKED_TO_STOP };
 
-enum { DRAIN_INTERVAL_STEP_MS = 25 };
+enum { DRAIN_INTERVAL_STEP_MS = 25, SET_ID_INTERVAL_MS = 5 };
 
 struct recorder {
 	struct record_plan *plan;
@@ -126,9 +127,19 @@ static struct pp_error *start(struct recorder *recorder)
 	if (plan->command)
 		PP_TRY(workload_release(&recorder->workload));
 	PP_TRY(flow_commit(&recorder->flow));
+	if (plan->target.kind == TARGET_COMMAND) /* or a slow start would look like its sleep */
+		recorder->meter.last.elapsed = clock_read(CLOCK_MONOTONIC);
 	fallbacks_announce(recorder->machine, &plan->events);
 	copies_announce(&plan->events, recorder->machine->notifier);
 	return NULL;
+}
+
+/* Nothing wakes us when a set-user-ID program starts, and it has no samples until we notice. */
+static int longest_wait_ms(const struct recorder *recorder)
+{
+	if (geteuid() || recorder->plan->target.kind == TARGET_CPUS)
+		return DRAIN_INTERVAL_MS;
+	return recorder->flow.set_id.has_found ? SET_ID_INTERVAL_MS : DRAIN_INTERVAL_STEP_MS;
 }
 
 static struct pp_error *wait_for_news(struct recorder *recorder, struct pollfd watched[WATCH_COUNT])
@@ -142,7 +153,7 @@ static struct pp_error *wait_for_news(struct recorder *recorder, struct pollfd w
 	steering_watch(&recorder->steering, watched + WATCH_STEERING);
 	/* A command maps most of its code as it starts, and may be gone soon after. */
 	recorder->wait_ms =
-		MIN_OF(recorder->wait_ms + DRAIN_INTERVAL_STEP_MS, (int)DRAIN_INTERVAL_MS);
+		MIN_OF(recorder->wait_ms + DRAIN_INTERVAL_STEP_MS, longest_wait_ms(recorder));
 	if (flow_is_busy(flow))
 		recorder->wait_ms = 1;
 	return ring_set_wait(&flow->rings.forward, watched, WATCH_COUNT, recorder->wait_ms);
@@ -191,6 +202,7 @@ static struct pp_error *take_turn(struct recorder *recorder)
 
 	PP_TRY(wait_for_news(recorder, watched));
 	PP_TRY(flow_drain(flow));
+	PP_TRY(cpu_meter_keep_up(&recorder->meter, flow->set_id.has_found));
 	if (watched[WATCH_SIGNALS].revents)
 		signals = signals_take(&recorder->signals);
 	if (watched[WATCH_SINK].revents)

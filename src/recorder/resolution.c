@@ -23,9 +23,6 @@ static struct pp_error *note_step(struct resolution *resolution, const struct st
 {
 	if (resolution->options->only_dumps && step_is_sample(step))
 		return NULL;
-	if (step_is_sample(step) &&
-	    cpu_event_is_timed(resolution->options->timed_events, step->event))
-		resolution->samples.periods += step->sample.period;
 	return resolution->namer ? namer_note(resolution->namer, &resolution->timeline.tasks, step)
 				 : NULL;
 }
@@ -58,7 +55,6 @@ struct pp_error *resolution_apply(struct resolution *resolution, const struct re
 	struct step *step;
 
 	PP_TRY(timeline_apply(&resolution->timeline, record, &step));
-	resolution->samples.exits += record->type == PERF_RECORD_EXIT;
 	if (is_sample && step)
 		resolution->options->binaries->sampled_tid = step->thread->tid;
 	if (stored && is_sample && !step)

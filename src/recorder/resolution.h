@@ -15,7 +15,6 @@ struct resolution {
 	struct utsname system; /* shows that the recorded vdso is our own */
 	struct timeline timeline;
 	struct unwinder unwinder;
-	struct cpu_samples samples;
 };
 
 /* Borrows its arguments. Whether or not this fails, @resolution needs its fini. */

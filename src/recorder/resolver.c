@@ -34,6 +34,7 @@ struct resolver {
 	struct parcel *held; /* a list of those whose records may be in `order` */
 	VEC(struct source) sources;
 	uint64_t newest;
+	struct cpu_samples samples; /* of this file */
 	uint64_t surplus; /* see cpu_account_of() */
 	bool has_failed; /* it then discards parcels, so that nobody waits for room */
 };
@@ -90,6 +91,8 @@ static struct pp_error *unpack(struct resolver *resolver, const struct parcel *p
 		if (!has_turn)
 			continue;
 		event_table_route(resolver->options.events, &record);
+		cpu_samples_note(&resolver->samples, resolver->options.events,
+				 resolver->options.timed_events, &record);
 		if (resolver->namer)
 			PP_TRY(namer_preview(resolver->namer, &record));
 		PP_TRY(held_files_note(&resolver->binaries, &record));
@@ -160,8 +163,9 @@ static struct pp_error *store_cpu_account(struct resolver *resolver, const struc
 	memcpy(&measurement, parcel->records.bytes, sizeof(measurement));
 
 	struct cpu_account account =
-		cpu_account_of(&measurement, resolver->resolution.samples, &resolver->surplus);
+		cpu_account_of(&measurement, resolver->samples, &resolver->surplus);
 
+	resolver->samples = (struct cpu_samples){};
 	return account.elapsed ? sink_add_cpu_account(resolver->options.sink, &account) : NULL;
 }
 

@@ -40,6 +40,7 @@ static struct pp_error *choose(struct screen *screen, const struct annotation_op
 		screen_start_line(screen, 0, 0, true);
 		screen_printf(screen, INK_PLAIN, "Functions with samples of %s",
 			      names_events ? "each event" : choices->set->title);
+		draw_unsampled(screen, choices->set->histogram.profile);
 		for (size_t i = list.top; i < list_end(&list); i++) {
 			screen_start_line(screen, (int)(i - list.top) + 1, list.shift,
 					  i == list.selected);

@@ -1,6 +1,7 @@
 #include "tui/annotation_page.h"
 
 #include "tui/list.h"
+#include "views/cpu_account_text.h"
 
 #define NO_LINE SIZE_MAX
 
@@ -303,6 +304,17 @@ static void draw_line(struct page *page, size_t index, size_t target)
 	screen_text(screen, line->instruction ? INK_PLAIN : INK_ACCENT, text_of(page, index));
 }
 
+void draw_unsampled(struct screen *screen, const struct profile *profile)
+{
+	const struct cpu_account *account = &profile->frames->timeline->gaps.cpu;
+	PP_AUTO(out) struct out text = {};
+
+	if (!cpu_account_is_short(account))
+		return;
+	unsampled_write_amount(&text, account);
+	screen_printf(screen, INK_WARM, "  %s", out_end_string(&text));
+}
+
 static void draw_header(struct page *page)
 {
 	struct screen *screen = page->visit->screen;
@@ -319,6 +331,7 @@ static void draw_header(struct page *page)
 			      events->events.items[histogram->events[i]].name);
 	annotation_write_basis(&page->text, &page->annotation, &page->options);
 	screen_printf(screen, INK_BOLD, " %s", out_end_string(&page->text));
+	draw_unsampled(screen, histogram->profile);
 	for (size_t i = 0; i < note_lines(page); i++) {
 		screen_start_line(screen, HEADER_HEIGHT + (int)i, 0, false);
 		screen_text(screen, INK_WARM, intern_get(&page->annotation.notes, i));

@@ -9,3 +9,6 @@ PP_MUST_USE struct pp_error *annotation_page_show(struct screen *screen,
 						  const struct annotation_options *options,
 						  const struct histogram *histogram,
 						  uint32_t frame);
+
+/* Adds the CPU time without samples to the current line, if it is worth stating. */
+void draw_unsampled(struct screen *screen, const struct profile *profile);

@@ -1,6 +1,7 @@
 #include "views/cpu_account_text.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 
 static double seconds(uint64_t nanoseconds)
 {
@@ -15,14 +16,14 @@ void unsampled_write_amount(struct out *out, const struct cpu_account *account)
 		   seconds(account->total), 100 * seconds(unsampled) / seconds(account->total));
 }
 
-void unsampled_write(struct out *out, const struct cpu_account *account, const char *newline)
+static void unsampled_write(struct out *out, const struct cpu_account *account, const char *newline)
 {
 	const struct {
 		uint64_t limit;
 		const char *text;
 	} causes[] = {
-		{ account->set_id, "in set-user-ID programs, which only root can follow, and not "
-				   "from their first milliseconds" },
+		{ account->set_id,
+		  "in set-user-ID programs, from which the kernel detaches events; -a samples that too" },
 		{ account->kernel, "in the kernel, which was not sampled (:u)" },
 		{ account->user, "in user space, which was not sampled (:k)" },
 		{ account->short_tasks, "in short-lived threads and processes, after their last "
@@ -41,6 +42,19 @@ void unsampled_write(struct out *out, const struct cpu_account *account, const c
 	}
 }
 
+void unsampled_write_comment(struct out *out, const struct cpu_account *account, const char *file)
+{
+	if (!cpu_account_is_short(account))
+		return;
+	out_string(out, "# ");
+	if (file) {
+		out_text(out, file);
+		out_string(out, ": ");
+	}
+	unsampled_write(out, account, "\n#");
+	out_char(out, '\n');
+}
+
 void unsampled_notify(const struct notifier *notifier, enum notice_level level,
 		      const struct cpu_account *account)
 {
@@ -52,7 +66,7 @@ void unsampled_notify(const struct notifier *notifier, enum notice_level level,
 	notify(notifier, level, "%.*s", (int)text.size, text.bytes ?: "");
 }
 
-const char *cpu_account_explain_no_samples(const struct cpu_account *account)
+const char *cpu_account_explain_no_samples(const struct cpu_account *account, bool has_off_cpu)
 {
 	enum { LONG_ENOUGH_NS = 50 * NS_PER_MILLISECOND };
 
@@ -60,9 +74,12 @@ const char *cpu_account_explain_no_samples(const struct cpu_account *account)
 		return "the target's children or other threads did the work; add them to -p, or "
 		       "record with -a";
 	if (cpu_account_is_short(account) &&
-	    account->set_id + account->kernel + account->user > account->total / 2)
+	    account->set_id + account->kernel + account->user + account->short_tasks >
+		    account->total / 2)
 		return "the target ran where it could not be sampled (see Unsampled)";
 	if (account->elapsed > LONG_ENOUGH_NS && account->total < account->elapsed / 20)
-		return "the target was asleep; --off-cpu shows where it waits";
+		return has_off_cpu
+			       ? "the target was asleep, and a wait that began before the recording is not seen"
+			       : "the target was asleep; --off-cpu shows where it waits";
 	return NULL;
 }

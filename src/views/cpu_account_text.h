@@ -8,12 +8,12 @@
 /* "Unsampled: 1.20 s of 1.50 s of CPU time (80%)" */
 void unsampled_write_amount(struct out *out, const struct cpu_account *account);
 
-/* The amount, and then each cause with its remedy after a @newline. */
-void unsampled_write(struct out *out, const struct cpu_account *account, const char *newline);
+/* If more than 2% is unsampled: the amount, and a line for each cause. @file may be NULL. */
+void unsampled_write_comment(struct out *out, const struct cpu_account *account, const char *file);
 
-/* The same, if more than 2% is unsampled. */
+/* The same, as a notice. */
 void unsampled_notify(const struct notifier *notifier, enum notice_level level,
 		      const struct cpu_account *account);
 
 /* Why a recording has no samples and what to do about it, or NULL if @account does not tell. */
-const char *cpu_account_explain_no_samples(const struct cpu_account *account);
+const char *cpu_account_explain_no_samples(const struct cpu_account *account, bool has_off_cpu);

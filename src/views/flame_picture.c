@@ -177,6 +177,17 @@ static struct pp_error *write_heading(const struct picture *picture)
 		PP_TRY(markup_write_text(out, flame->events.items[flame->first_event].name));
 	}
 	out_printf(out, ", event count %" PRIu64 "</text>\n", total.period);
+	if (!*flame->notes)
+		return NULL;
+
+	/* The first is the gravest, and is the one that the page shows too. */
+	PP_AUTO(heap) char *note = strndup(flame->notes, strcspn(flame->notes, "\n"));
+
+	if (!note)
+		return pp_out_of_memory();
+	out_printf(out, "<text x=\"%d\" y=\"%d\" font-size=\"10\">", MARGIN, TOP - 3);
+	PP_TRY(markup_write_text(out, note + strspn(note, "# ")));
+	out_string(out, "</text>\n");
 	return NULL;
 }
 

@@ -42,11 +42,7 @@ static void describe(struct out *out, const struct gaps *gaps, enum gap gap)
 void gaps_write(struct out *out, const struct gaps *gaps, bool is_verbose)
 {
 	out_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n", gaps->counts[GAP_LOST_SAMPLES]);
-	if (cpu_account_is_short(&gaps->cpu)) {
-		out_string(out, "# ");
-		unsampled_write(out, &gaps->cpu, "\n#");
-		out_char(out, '\n');
-	}
+	unsampled_write_comment(out, &gaps->cpu, NULL);
 	for (enum gap gap = 0; gap < GAP_COUNT; gap++) {
 		if (gap != GAP_LOST_SAMPLES && gaps->counts[gap] &&
 		    (is_verbose || gap != GAP_CUT_STACKS || !gap_is_routine(gaps, gap))) {
