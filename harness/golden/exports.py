@@ -6,7 +6,7 @@ import subprocess
 from collections import Counter, namedtuple
 from decimal import Decimal
 
-from programs import ENVIRONMENT, PPROF, SECONDS
+from programs import BUILD, ENVIRONMENT, PPROF, SECONDS
 
 # `functions` go from the outermost inwards, and have no marks.
 Stack = namedtuple("Stack", "event tid functions")
@@ -29,7 +29,8 @@ def go_pprof(directory, profiles, *options):
     paths = [directory / f"{number}.pb.gz" for number in range(len(profiles))]
     for path, profile in zip(paths, profiles):
         path.write_bytes(profile)
-    environment = ENVIRONMENT | {"HOME": str(directory)}
+    # Recent releases of Go compile the tool when it is first used.
+    environment = ENVIRONMENT | {"HOME": str(directory), "GOCACHE": str(BUILD / "go-cache")}
     command = ["go", "tool", "pprof", *options, *paths]
     done = subprocess.run(command, env=environment, capture_output=True, timeout=SECONDS)
     assert (done.returncode, done.stderr) == (0, b"")
