@@ -97,6 +97,11 @@ def test_functions_that_a_linker_folded_share_a_row(tmp_path, linker, language):
         assert "twin_a | twin_b" in ask(f"annotate -s {name}", leaves(program, offsets))[0]
 
 
+def test_functions_that_gcc_folded_at_link_time_share_a_row(tmp_path):
+    program = build(tmp_path, "gcc -xc -O2 -flto", twins("static"))
+    assert names_at(program, starts(program, "twin")) == ["twin_a | twin_b"]
+
+
 def test_diff_adds_up_functions_that_one_build_folded(tmp_path):
     apart = build(tmp_path / "apart", "gcc -xc -O2 -fno-ipa-icf", twins("static"))
     folded = build(tmp_path / "folded", "gcc -xc -O2", twins("static"))

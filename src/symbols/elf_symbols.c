@@ -6,7 +6,7 @@ struct source {
 	const char *names; /* a copy that outlives the file, with a NUL after it */
 	size_t names_size;
 	bool linker_can_fold;
-	bool is_past_statics; /* GNU ld lists what it made local after a file without a name */
+	bool is_past_statics;
 	size_t section_index; /* of the last symbol, since the next is usually in the same */
 	GElf_Shdr section;
 };
@@ -104,6 +104,18 @@ static bool make_entry(struct source *source, const GElf_Sym *symbol, struct sym
 	return true;
 }
 
+/* GNU ld lists what it made local after a last file without a name. Earlier ones are gcc's LTO. */
+static int end_of_statics(Elf_Data *symbols, const GElf_Shdr *header)
+{
+	GElf_Sym symbol;
+
+	for (int i = (int)MIN_OF(header->sh_info, INT32_MAX);
+	     i-- && gelf_getsym(symbols, i, &symbol);)
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+			return symbol.st_name ? INT32_MAX : i;
+	return INT32_MAX;
+}
+
 static struct pp_error *read_section(struct source *source, Elf_Scn *section,
 				     const GElf_Shdr *header, struct symtab *table)
 {
@@ -118,10 +130,10 @@ static struct pp_error *read_section(struct source *source, Elf_Scn *section,
 	source->names = arena_copy(&table->names, names->d_buf, names->d_size);
 	if (!source->names)
 		return pp_out_of_memory();
-	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
-		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
-			source->is_past_statics = !symbol.st_name;
-		else if (make_entry(source, &symbol, &entry))
+	for (int i = 0, past = end_of_statics(symbols, header); gelf_getsym(symbols, i, &symbol);
+	     i++) {
+		source->is_past_statics = i >= past;
+		if (make_entry(source, &symbol, &entry))
 			PP_TRY(vec_push(&table->entries, entry));
 	}
 	return NULL;
