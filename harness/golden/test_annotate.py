@@ -278,7 +278,7 @@ def test_root_shows_only_source_that_the_binarys_owner_could_read():
         (directory / "faults.c").chmod(0o640)
         text = annotate(directory, "work")
         assert "*page = 1" not in text and "read as the binary's owner, user 54321" in text
-        shell(directory, "mkdir -p closed/open; chmod 700 closed; install -m 644 faults.c closed/open")
+        shell(directory, "mkdir -m 700 closed; install -D -m 644 -t closed/open faults.c")
         shell(directory, "cp perf.data closed/open")
         text = annotate(directory / "closed/open", "--prefix . --prefix-strip 99 work")
         assert "*page = 1" not in text and "read as the binary's owner" in text
