@@ -55,7 +55,10 @@ static struct pp_error *map_in_kernel(struct tasks *tasks, const struct mapping 
 	return NULL;
 }
 
-/* `perf inject --jit` gives the files that it makes their true inodes, but always generation 1. */
+/*
+ * `perf inject --jit` gives the files that it makes their true inodes, but always generation 1, and
+ * mappings that are older than they are.
+ */
 static bool is_injected(const struct mmap_record *mmap)
 {
 	return mmap->inode_generation == 1 && strstr(mmap->path, "/jitted-");
@@ -74,7 +77,7 @@ struct pp_error *tasks_apply_mmap(struct tasks *tasks, const struct mmap_record 
 		.pid = mmap->pid,
 		.start = mmap->start,
 		.file_offset = mmap->file_offset,
-		.time = tasks->time > first_mapping_time(0) ? tasks->time : 0,
+		.time = tasks->time > first_mapping_time(0) && !is_injected(mmap) ? tasks->time : 0,
 	};
 	struct mapping mapping;
 	struct thread *thread;
