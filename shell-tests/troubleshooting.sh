@@ -85,6 +85,9 @@ case_short_stacks() {
 	says "are deeper than the copy" pprof report
 	expect_stdout '^# Total Cut Stacks: .{,100}; build with frame pointers\)$'
 	expect_no_stdout ' -g\b|--call-graph'
+	pprof record -g --call-graph fp ./words 2
+	run pprof report
+	expect_stdout '^# Total Cut Stacks: .*; use --call-graph auto\)$'
 }
 
 run_cases "$@"

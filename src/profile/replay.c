@@ -26,19 +26,23 @@ static struct pp_error *learn_build_ids(struct replay *replay)
 	return NULL;
 }
 
-static bool was_recorded_with_bare_g(const struct features *features)
+static const char *unwinding_advice(const struct features *features)
 {
-	bool is_bare = !strcmp(features->command_line.items[0], "pprof");
+	bool is_ours = !strcmp(features->command_line.items[0], "pprof");
+	bool is_bare = is_ours, has_g = false;
 
 	vec_each(&features->command_line, word) {
 		const char *mode = strstr(*word, "call-graph");
 
+		has_g |= !strcmp(*word, "-g");
 		if (mode)
 			is_bare = strstr(mode, "auto") ||
 				  (word != vec_last(&features->command_line) &&
 				   starts_with(word[1], "auto"));
 	}
-	return is_bare;
+	if (is_bare)
+		return NULL;
+	return is_ours && has_g ? "use --call-graph auto" : "use pprof's bare -g";
 }
 
 /* A pipe tells these late, and a recording that was cut short may never. */
@@ -47,9 +51,10 @@ static void learn_machine(struct replay *replay)
 	const struct features *features = recording_features(replay->recording);
 
 	frames_set_arch(&replay->frames, features->arch);
-	replay->timeline.gaps.could_use_bare_g = replay->frames.unwinder.rules.arch &&
-						 features->command_line.count &&
-						 !was_recorded_with_bare_g(features);
+	replay->timeline.gaps.unwinding_advice =
+		replay->frames.unwinder.rules.arch && features->command_line.count
+			? unwinding_advice(features)
+			: NULL;
 }
 
 static struct pp_error *learn_names(struct replay *replay)

@@ -38,8 +38,7 @@ struct gaps {
 	uint64_t stacks; /* that were looked at, cut or whole */
 	VEC(struct cut_stacks) cuts;
 	struct map cuts_by_cause;
-	bool could_use_bare_g; /* the recording was made without it, on a machine where it unwinds
-				*/
+	const char *unwinding_advice; /* NULL if pprof unwound the stacks, or cannot */
 };
 
 /* Notes about less than 1% of the samples are shown only on request. */

@@ -66,8 +66,11 @@ static void write_cause(struct out *out, const struct gaps *gaps, const struct c
 		out_string(out, " and ");
 	}
 	out_string(out, explanations[cause->reason].cause);
-	if (gaps->could_use_bare_g && explanations[cause->reason].is_cured_by_bare_g)
-		remedy = "use pprof's bare -g";
+	if (gaps->unwinding_advice && explanations[cause->reason].is_cured_by_bare_g)
+		remedy = gaps->unwinding_advice;
+	else if (cause->reason == WALK_NO_RULE && cause->object &&
+		 cause->object->kind == OBJECT_ANONYMOUS)
+		remedy = "have the runtime keep frame pointers";
 	if (remedy)
 		out_printf(out, "; %s", remedy);
 }
