@@ -187,7 +187,9 @@ case_a_full_backlog_is_dropped_in_the_open_and_names_survive() {
 	release
 	tr -d '\0' <&4 >stdout
 	expect_stdout '[1-9][0-9]{4,} dropped'
-	expect_stdout '% +1[0-9] +forked +libm.*remquo'
+	# A refresh may come between the child's samples.
+	expect_between "$(awk '/% .* forked +libm.*remquo/ { sum += $2 } END { print sum + 0 }' stdout)" \
+		10 19 "samples of the child"
 	expect_no_stdout '%.*unknown'
 }
 

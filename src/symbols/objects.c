@@ -220,7 +220,7 @@ static struct pp_error *add(struct objects *objects, const struct naming *naming
 		return pp_out_of_memory();
 	*entry = (struct entry){
 		.object = { objects->entries.count, naming->kind, path, short_name, file->build_id,
-			    file->inode, file->generation },
+			    file->inode, .generation = file->generation },
 		.start = start,
 		.files = { .object = &entry->object, .options = &objects->options },
 		.whole = { 0, UINT64_MAX, .name = path },
