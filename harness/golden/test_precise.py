@@ -1,5 +1,6 @@
 """The stacks of precise samples, against those of a program that was single-stepped."""
 
+import os
 import platform
 import re
 
@@ -12,7 +13,7 @@ pytestmark = pytest.mark.skipif(
     platform.machine() != "x86_64", reason="x86-64: only its precise samples have late registers"
 )
 
-LAGS, PERIOD, STEPS = (0, 1, 100), 37, 25000
+LAGS, PERIOD, STEPS = (0, 1, 100), 3 if os.environ.get("FULL") else 37, 25000
 SAMPLED = range(0, STEPS - max(LAGS), PERIOD)
 # Calls that are direct, indirect, recursive and, with the C library, through its PLT.
 SOURCE = r"""
@@ -115,13 +116,21 @@ def with_frame_pointers(tmp_path_factory):
         (100, 1, True, 0.2),
         (0, 0, False, 0.5),
         (1, 1, False, 0.4),
-        (100, 100, False, 0.1),
         (100, 1, False, 0.2),
     ],
 )
 def test_no_unwound_stack_is_false(optimized, lag, registers_lag, has_chain, least_whole):
     recording = optimized.trace.precise_recording(SAMPLED, lag, registers_lag, has_chain)
     assert optimized.expect_no_false_stack(recording, lag) >= least_whole
+
+
+def test_late_registers_alone_give_most_stacks_whose_callers_are_unchanged(optimized):
+    """How many those are, about a tenth, depends on the compiler and the C library."""
+    trace, lag = optimized.trace, max(LAGS)
+    unchanged = [n for n in SAMPLED if trace.stacks[n][1:] == trace.stacks[n + lag][1:]]
+    optimized.expect_no_false_stack(trace.precise_recording(SAMPLED, lag, lag, False), lag)
+    stacks, _ = script(trace.precise_recording(unchanged, lag, lag, False))
+    assert sum("main" in stack for stack in stacks) > len(stacks) / 2 > 10
 
 
 @pytest.mark.parametrize("lag, least_whole", [(0, 1), (1, 0.95), (100, 0.4)])

@@ -2,7 +2,7 @@
 
 #include "unwind/code.h"
 
-enum { MAX_SEARCHED_CODE = 16 << 10 };
+enum { MAX_SEARCHED_CODE = 16 << 10, MAX_RETURNED_BYTES = 512 };
 
 /* Whether the function at @entry can end in a jump to the one that holds @pc. */
 static bool has_tail_call(struct walk *walk, uint64_t entry, uint64_t pc)
@@ -75,10 +75,14 @@ static bool fits_interrupt(struct walk *trial)
 /*
  * From the precise address, the first step needs proof too. And the innermost frames may have
  * returned by the time of the copy, and been partly overwritten, so their calls must not disagree.
+ * Many small frames can return in that time.
  */
 static size_t count_trusted_frames(struct walk *trial)
 {
-	for (size_t count = 1; count <= MAX_CALLS_IN_SKID; count++) {
+	const uint64_t *sp = &trial->state.registers[trial->arch->sp], start = *sp;
+
+	for (size_t count = 1; count <= MAX_CALLS_IN_SKID || *sp - start < MAX_RETURNED_BYTES;
+	     count++) {
 		const uint64_t pc = trial->state.pc - trial->state.follows_call;
 		const enum walk_end end = walk_step(trial);
 		uint64_t callee;
