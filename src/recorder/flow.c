@@ -85,6 +85,7 @@ static struct pp_error *finish_round(struct flow *flow)
 {
 	struct out *round = &flow->round;
 
+	flow->has_new_records = round->size;
 	PP_TRY(set_id_watch_note(&flow->set_id, round));
 	PP_TRY(observe(flow, round));
 	if (flow->only_overwrites) {

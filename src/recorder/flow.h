@@ -28,6 +28,7 @@ struct flow {
 	struct task_context *context;
 	bool only_dumps; /* once to a file, which needs only the task records of that dump */
 	bool only_overwrites; /* likewise, and the dump is of backward rings */
+	bool has_new_records; /* in the last round, so the target is not idle */
 	bool has_paused; /* while events were running */
 	struct cpu_samples unstored; /* of task records that only the context gets */
 	struct cpu_measurement measured; /* for the file that is ending */

@@ -137,7 +137,8 @@ static struct pp_error *start(struct recorder *recorder)
 /* Nothing wakes us when a set-user-ID program starts, and it has no samples until we notice. */
 static int longest_wait_ms(const struct recorder *recorder)
 {
-	if (geteuid() || recorder->plan->target.kind == TARGET_CPUS)
+	if (!recorder->flow.has_new_records || recorder->plan->target.kind == TARGET_CPUS ||
+	    geteuid())
 		return DRAIN_INTERVAL_MS;
 	return recorder->flow.set_id.has_found ? SET_ID_INTERVAL_MS : DRAIN_INTERVAL_STEP_MS;
 }
