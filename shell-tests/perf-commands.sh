@@ -36,7 +36,7 @@ case_archive() {
 	need sampling perf
 	pprof record "${FAULTS[@]}" faults 10
 	perf_prints '' buildid-cache --add "$(command -v faults)"
-	perf_prints 'perf.data.tar.bz2' archive
+	perf_prints 'Now please run' archive
 	tar tf perf.data.tar.bz2 | grep /faults/
 }
 
@@ -58,11 +58,22 @@ case_views_of_the_scheduler() {
 	perf_prints '' inject --sched-stat -i perf.data -o injected
 }
 
+perf_traces_its_own_file() {
+	echo "this perf's trace fails on its own recordings, as Debian 13's does"
+	HOME=$PWD perf record -q -o own -e 'raw_syscalls:*' syscalls 5 >&2 || return 2
+	perf trace -i own -o traced || return 1
+}
+
+case_trace() {
+	need tracefs kernel-sampling perf
+	skip_unless perf perf_traces_its_own_file
+	pprof record -e 'raw_syscalls:*' syscalls 5
+	perf_prints ' getsid\(' trace -i perf.data
+}
+
 # A quiet run need not hit the tracepoints of the last three, so only their headings are sure.
 case_views_of_other_tracepoints() {
 	need tracefs kernel-sampling perf
-	pprof record -e 'raw_syscalls:*' syscalls 5
-	perf_prints ' getsid\(' trace -i perf.data
 	pprof record -e kmem:kmalloc,kmem:kfree,kmem:kmem_cache_alloc true
 	perf_prints 'Total bytes requested: [1-9]' kmem stat
 	pprof record -e 'irq:softirq_*' true

@@ -92,9 +92,11 @@ def test_functions_that_a_linker_folded_share_a_row(tmp_path, linker, language):
     command = f"g++ -x{language} -O1 -ffunction-sections -fuse-ld={linker} -Wl,--icf=all"
     program = build(tmp_path, command, twins())
     offsets = starts(program, "twin")
-    for name in "twin_a", "twin_b":
-        assert rows_at(program, offsets, f"-S {name}") == [("twin_a | twin_b", 1)]
-        assert "twin_a | twin_b" in ask(f"annotate -s {name}", leaves(program, offsets))[0]
+    names = sorted(re.search("twin_.", name)[0] for name, _ in functions(program) if "twin" in name)
+    assert len(names) == 2 or linker == "mold" and names  # later releases keep only one symbol
+    for name in names:
+        assert rows_at(program, offsets, f"-S {name}") == [(" | ".join(names), 1)]
+        assert " | ".join(names) in ask(f"annotate -s {name}", leaves(program, offsets))[0]
 
 
 def test_functions_that_gcc_folded_at_link_time_share_a_row(tmp_path):
