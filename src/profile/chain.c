@@ -176,7 +176,7 @@ static struct pp_error *follow(struct walk *walk)
 
 	walk->was_unwound_here = attr_has_stack_copies(attr) && !open_calls;
 	if (walk->was_unwound_here ||
-	    frames->timeline->events->events.items[step->event].has_bare_g ||
+	    frames->timeline->events->events.items[step->record->event].has_bare_g ||
 	    (attr_has_link_register(attr, frames->unwinder.rules.arch) && !open_calls)) {
 		PP_TRY(unwind_sample(&frames->unwinder, &step->thread->process->space, attr,
 				     sample));
