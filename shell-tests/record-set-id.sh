@@ -24,8 +24,9 @@ descriptors_of_recorder() {
 	find "/proc/$recorder/fd" -lname '*perf_event*' | wc -l
 }
 
+# It also sleeps between opening events and enabling them, but not in poll.
 has_attached_again() {
-	(($(descriptors_of_recorder) > $1)) && is_in_state S "$recorder"
+	(($(descriptors_of_recorder) > $1)) && grep -q poll "/proc/$recorder/wchan"
 }
 
 # The target is a shell that runs its arguments after one line. `faults` then waits for another.

@@ -75,7 +75,7 @@ static void assert_chain(struct story *story, enum cpumode cpumode, struct words
 		.sample_type = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK,
 		.branch_sample_type = PERF_SAMPLE_BRANCH_CALL_STACK,
 	};
-	struct step step = { .attr = &attr,
+	struct step step = { &(struct record){}, .attr = &attr,
 			     .sample = { .cpumode = cpumode, .ip = 1, .callchain = chain } };
 	struct thread *thread;
 
