@@ -59,4 +59,11 @@ case_the_proc_of_another_namespace_is_not_believed() {
 	expect_stderr '/proc is that of another pid namespace'
 }
 
+case_generated_code_is_recorded_without_our_own_proc() {
+	need_namespace
+	unshare --pid --fork pprof record -q -e page-faults:u -c 1 jit_script anon run=20
+	run pprof report -n -s dso
+	expect_stdout ' 20 +\[JIT\] tid [0-9]+'
+}
+
 run_cases "$@"

@@ -4,8 +4,11 @@ package main
 /*
 static __attribute__((noinline, used)) void inner(void)
 {
-	for (volatile int i = 0; i < 100000; i++)
-		continue;
+	static volatile unsigned long state;
+
+	// As long as leaf(), so that it is sampled as often.
+	for (int i = 0; i < 1000000; i++)
+		state = state * 3 + 1;
 }
 
 static __attribute__((noinline, used)) void outer(void)

@@ -263,6 +263,8 @@ struct pp_error *moved_text_restore(struct out *records, const struct host *host
 	PP_AUTO(search) struct search search = { host, events, .memory = -1 };
 
 	PP_TRY(out_flush(records));
+	if (host->has_foreign_proc)
+		return NULL;
 	PP_TRY(collect(&search, records));
 	vec_sort(&search.announcements, compare_pids);
 	search.first = search.announcements.items;
