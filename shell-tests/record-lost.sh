@@ -12,10 +12,10 @@ build_host() {
 	need sampling
 	write_sources
 	for name in old new; do
-		gcc -shared -fPIC -o "$name.so" -x c - <<<"#include \"touch.h\"
+		gcc -shared -fPIC ${linking-} -o "$name.so" -x c - <<<"#include \"touch.h\"
 			void in_$name(long n) { TOUCH(n); } void (*entry)(long) = in_$name;"
 	done
-	gcc -D_GNU_SOURCE -o host -x c - -ldl <<-'EOF'
+	gcc -D_GNU_SOURCE -fPIE -pie ${linking-} -o host -x c - -ldl <<-'EOF'
 		#include <dlfcn.h>
 		#include <stdio.h>
 		#include <stdlib.h>
@@ -150,6 +150,16 @@ case_samples_during_the_loss_are_named_only_where_nothing_changed() {
 	expect_names '40 in_host'
 	run pprof report --stdio
 	expect_stdout '^# Missing Names: 3[0-9] samples in no known mapping \(records were lost'
+}
+
+# As on arm64, the first segment is code. It is mapped as long as the image, and data replaces its end.
+case_code_that_begins_its_file_keeps_its_names() {
+	linking=-Wl,-z,noseparate-code launch --threads
+	overflow
+	ask 'call 30' 'host 40'
+	resume
+	stop_recorder
+	expect_names '40 in_host 30 in_old'
 }
 
 case_a_process_that_exits_during_the_loss_has_no_names_after_it() {

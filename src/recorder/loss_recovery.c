@@ -103,13 +103,23 @@ static bool are_same_file(const struct object *a, const struct object *b)
 	       (!a->build_id.size != !b->build_id.size && !strcmp(a->path, b->path));
 }
 
-static bool has_mapping(const struct thread *thread, const struct mapping *wanted)
+/*
+ * Where @thread first differs from @wanted, or its end. Parts count: a loader maps a file's first
+ * segment as long as the whole image, and then puts data over the rest.
+ */
+static uint64_t end_of_agreement(const struct thread *thread, const struct mapping *wanted)
 {
-	const struct mapping *found =
-		thread ? space_find(&thread->process->space, wanted->start) : NULL;
+	uint64_t at = wanted->start;
 
-	return found && !found->is_retired && found->end >= wanted->end &&
-	       found->bias == wanted->bias && are_same_file(found->object, wanted->object);
+	while (thread && at < wanted->end) {
+		const struct mapping *found = space_find(&thread->process->space, at);
+
+		if (!found || found->is_retired || found->bias != wanted->bias ||
+		    !are_same_file(found->object, wanted->object))
+			break;
+		at = MIN_OF(found->end, wanted->end);
+	}
+	return at;
 }
 
 /* For a record that takes effect when both the loss and @cause have happened. */
@@ -121,7 +131,7 @@ static struct trailer trailer_after(const struct comparison *comparison, uint32_
 }
 
 static void withdraw_mapping(struct comparison *comparison, const struct thread *leader,
-			     const struct mapping *mapping)
+			     const struct mapping *mapping, uint64_t from)
 {
 	struct trailer trailer =
 		trailer_after(comparison, MAX_OF(mapping->made_by, leader->made_by));
@@ -129,9 +139,9 @@ static void withdraw_mapping(struct comparison *comparison, const struct thread 
 		.cpumode = PERF_RECORD_MISC_USER,
 		.pid = leader->pid,
 		.tid = leader->pid,
-		.start = mapping->start,
-		.length = mapping->end - mapping->start,
-		.file_offset = mapping->start,
+		.start = from,
+		.length = mapping->end - from,
+		.file_offset = from,
 		.prot = mapping->is_data ? PROT_READ : PROT_EXEC,
 		.path = UNKNOWN_PATH,
 	};
@@ -154,9 +164,11 @@ static void withdraw_unconfirmed(struct comparison *comparison, const struct thr
 		vec_each(run, mapping) {
 			if (mapping->is_retired && !is_since_loss(comparison, process->replaced_by))
 				continue;
-			if (strcmp(mapping->object->path, UNKNOWN_PATH) != 0 &&
-			    !has_mapping(actual, mapping))
-				withdraw_mapping(comparison, leader, mapping);
+
+			uint64_t from = end_of_agreement(actual, mapping);
+
+			if (from < mapping->end && strcmp(mapping->object->path, UNKNOWN_PATH) != 0)
+				withdraw_mapping(comparison, leader, mapping, from);
 		}
 	}
 	if (actual && leader->is_named && strcmp(actual->comm, leader->comm) != 0) {
@@ -191,7 +203,7 @@ static bool is_news(const struct comparison *comparison, const struct record *re
 
 	/* A child that was born since the loss inherits what was withdrawn from its parent. */
 	return !thread || is_since_loss(comparison, thread->made_by) ||
-	       !has_mapping(thread, mapping);
+	       end_of_agreement(thread, mapping) < mapping->end;
 }
 
 static struct pp_error *compare(struct comparison *comparison)
