@@ -211,6 +211,18 @@ case_the_last_drain_takes_less_than_the_flush_size() {
 	has_stores 4
 }
 
+# While khugepaged waits for a CPU with a recorder's memory locked, nothing drains the rings.
+case_only_the_recorder_gives_up_huge_pages() {
+	need sampling
+	local ours command
+	ours=$(grep THP_enabled /proc/self/status || true)
+	for command in record top; do
+		rm -f seen
+		pprof $command sh -c 'grep -h THP_enabled /proc/$PPID/status /proc/$$/status >seen; :'
+		expect_equal "$(xargs <seen)" "$(xargs <<<"${ours/1/0} $ours")" "of $command and its command"
+	done
+}
+
 case_wrong_ring_options_are_refused() {
 	need sampling
 	refused 2 'give cpu or node' --affinity=core touch ran

@@ -201,7 +201,7 @@ struct pp_error *collector_start(struct record_plan *plan, const struct machine 
 					 .lock = PTHREAD_MUTEX_INITIALIZER };
 	if (collector->stop_fd < 0)
 		return pp_errno(errno, "cannot prepare to collect samples");
-	setup_allocator();
+	setup_memory();
 	PP_TRY(open_events(collector, plan, machine));
 	collector->recovery =
 		(struct loss_recovery){ &machine->host, &plan->target, &collector->events,

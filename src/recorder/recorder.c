@@ -119,6 +119,7 @@ static struct pp_error *start(struct recorder *recorder)
 
 	PP_TRY(steering_open(&recorder->steering, &plan->steering, recorder->machine->notifier));
 	PP_TRY(setup_fork_command(plan, &recorder->workload));
+	setup_memory();
 	PP_TRY(open_events(recorder));
 	PP_TRY(signals_catch(&recorder->signals));
 	PP_TRY(open_output(recorder));
@@ -306,9 +307,6 @@ struct pp_error *recorder_run(struct record_plan *plan, const struct machine *ma
 {
 	struct recorder recorder = { plan, machine, .flow.host = &machine->host };
 	uint64_t rate_limit = sampling_rate_limit(&machine->host);
-
-	setup_allocator();
-
 	struct pp_error *error = start(&recorder) ?: run_loop(&recorder) ?: finish(&recorder);
 
 	recorder_fini(&recorder);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <malloc.h>
+#include <sys/prctl.h>
 
 #include "capture/ring_mapping.h"
 #include "capture/verification.h"
@@ -11,9 +12,15 @@
 
 enum { LARGE_BUFFER_BYTES = 128 << 10 };
 
-void setup_allocator(void)
+void setup_memory(void)
 {
+	/* Left to itself, malloc gives no large buffer back once there has been a burst of them. */
 	mallopt(M_MMAP_THRESHOLD, LARGE_BUFFER_BYTES);
+	/*
+	 * khugepaged locks our memory to merge its pages, at the lowest priority. On a busy CPU it
+	 * can keep the lock for a second, and the rings overflow.
+	 */
+	prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L);
 }
 
 struct pp_error *setup_fork_command(struct record_plan *plan, struct workload *workload)

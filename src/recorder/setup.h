@@ -4,8 +4,8 @@
 #include "capture/workload.h"
 #include "recorder/recorder.h"
 
-/* Left to itself, malloc gives no large buffer back once there has been a burst of them. */
-void setup_allocator(void);
+/* Suits this process's memory to draining rings. A command that is forked later inherits that. */
+void setup_memory(void);
 
 /* Forks the plan's command, if it has one, and makes it the target if that is what it is. */
 PP_MUST_USE struct pp_error *setup_fork_command(struct record_plan *plan,
