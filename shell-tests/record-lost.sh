@@ -12,10 +12,10 @@ build_host() {
 	need sampling
 	write_sources
 	for name in old new; do
-		gcc -shared -fPIC ${linking-} -o "$name.so" -x c - <<<"#include \"touch.h\"
+		gcc -shared -fPIC ${linking:+"$linking"} -o "$name.so" -x c - <<<"#include \"touch.h\"
 			void in_$name(long n) { TOUCH(n); } void (*entry)(long) = in_$name;"
 	done
-	gcc -D_GNU_SOURCE -fPIE -pie ${linking-} -o host -x c - -ldl <<-'EOF'
+	gcc -D_GNU_SOURCE -fPIE -pie ${linking:+"$linking"} -o host -x c - -ldl <<-'EOF'
 		#include <dlfcn.h>
 		#include <stdio.h>
 		#include <stdlib.h>

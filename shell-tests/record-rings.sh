@@ -218,6 +218,7 @@ case_only_the_recorder_gives_up_huge_pages() {
 	ours=$(grep THP_enabled /proc/self/status || true)
 	for command in record top; do
 		rm -f seen
+		# shellcheck disable=SC2016 # for the inner shell
 		pprof $command sh -c 'grep -h THP_enabled /proc/$PPID/status /proc/$$/status >seen; :'
 		expect_equal "$(xargs <seen)" "$(xargs <<<"${ours/1/0} $ours")" "of $command and its command"
 	done
