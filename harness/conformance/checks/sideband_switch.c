@@ -1,4 +1,7 @@
 /* The records of context switches. */
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "conformance/sources.h"
 #include "conformance/tape.h"
 #include "conformance/tasks.h"
@@ -35,18 +38,17 @@ CHECK(switches, come_in_pairs, "switch-records",
 	return expect_between("pairs", tape.records.count / 2, 50, most);
 }
 
-/* Tapes this CPU's switches while a second thread runs on it. The first is that this one left. */
-static struct pp_error *yield_to_sibling(struct tape *tape, const struct trial *trial)
+/* Tapes a CPU's switches while this thread sleeps. The first is that this one left. */
+static struct pp_error *tape_a_sleep(struct tape *tape, const struct trial *trial,
+				     struct placement cpu)
 {
 	PP_AUTO(counter) struct counter tracker = {};
-	struct placement here;
 
-	PP_TRY(stay_on_this_cpu(&here));
-	here.tid = NO_TASK;
-	PP_TRY(counter_open_at(&tracker, trial, switch_attr(), here));
+	cpu.tid = NO_TASK;
+	PP_TRY(counter_open_at(&tracker, trial, switch_attr(), cpu));
 	PP_TRY(counter_map(&tracker, 1, true));
 	PP_TRY(counter_ioctl(&tracker, PERF_EVENT_IOC_ENABLE, 0));
-	PP_TRY(work_in_thread(switch_out, 1));
+	switch_out(1);
 	PP_TRY(tape_drain(tape, &tracker));
 	return expect_between("records", tape->records.count, 2, INT32_MAX);
 }
@@ -69,22 +71,53 @@ static struct pp_error *decode_switch(const struct record *record, struct cpu_sw
 	return expect_equal("type", record->type, PERF_RECORD_SWITCH_CPU_WIDE);
 }
 
+/* A stranger or a tracer may get the CPU instead, and a sandbox may hide a stranger's records. */
+static struct pp_error *find_switch_to_sibling(const struct trial *trial, struct placement cpu,
+					       struct cpu_switch *out, struct cpu_switch *in)
+{
+	PP_AUTO(tape) struct tape tape = {};
+
+	for (int tries = 0; tries < 1000; tries++) {
+		PP_TRY(tape_a_sleep(&tape, trial, cpu));
+		PP_TRY(decode_switch(&tape.records.items[0], out));
+		PP_TRY(expect_equal("first is a switch out", out->is_out, true));
+		PP_TRY(expect_equal("thread that left", out->own.tid, getpid()));
+		for (size_t i = 0; i + 1 < tape.records.count; i++) {
+			PP_TRY(decode_switch(&tape.records.items[i], out));
+			if (out->is_out && out->own.tid == getpid() && out->other_pid == getpid())
+				return decode_switch(&tape.records.items[i + 1], in);
+		}
+	}
+	return pp_fail("no record has this process's other thread as the next to run");
+}
+
+static void *spin_until(void *is_done)
+{
+	while (!atomic_load((atomic_bool *)is_done))
+		continue;
+	return NULL;
+}
+
 CHECK(switches, on_a_cpu, "switch-records system-wide",
       "a switch on a CPU gives a record of who left and for whom, then of who came and after whom")
 {
-	PP_AUTO(tape) struct tape tape = {};
-	struct cpu_switch out = {}, in;
-	int tries = 0;
+	struct cpu_switch out = {}, in = {};
+	atomic_bool is_done = false;
+	struct placement here;
+	pthread_t sibling;
 
-	/* A stranger may get the CPU first, and a sandbox may hide a stranger's records. */
-	do {
-		PP_TRY(yield_to_sibling(&tape, trial));
-		PP_TRY(decode_switch(&tape.records.items[0], &out));
-		PP_TRY(expect_equal("first is a switch out", out.is_out, true));
-		PP_TRY(expect_equal("thread that left", out.own.tid, getpid()));
-	} while (out.other_pid != getpid() && ++tries < 1000);
-	PP_TRY(expect_equal("next process", out.other_pid, getpid()));
-	PP_TRY(decode_switch(&tape.records.items[1], &in));
+	PP_TRY(stay_on_this_cpu(&here));
+
+	int errnum = pthread_create(&sibling, NULL, spin_until, &is_done);
+
+	if (errnum)
+		return pp_errno(errnum, "cannot run a thread");
+
+	struct pp_error *error = find_switch_to_sibling(trial, here, &out, &in);
+
+	is_done = true;
+	pthread_join(sibling, NULL);
+	PP_TRY(error);
 	PP_TRY(expect_equal("second is a switch out", in.is_out, false));
 	PP_TRY(expect_equal("thread that came", in.own.tid, out.other_tid));
 	return expect_equal("previous thread", in.other_tid, getpid());
